@@ -1,0 +1,71 @@
+"""What the benchmarks share: the data, the peers' environments, timing and reporting."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import venv
+from contextlib import contextmanager
+from pathlib import Path
+
+from fusen import Project
+from fusen.formats import ReadOptions, read_records
+
+HERE = Path(__file__).parent
+DATA = Path(os.environ.get("FUSEN_DATA", HERE.parent.parent / "shared" / "data"))
+
+PEERS = {
+    "taggers": ["spacy", "python-crfsuite", "ja-ginza"],
+}
+
+
+def language_of(name):
+    return name[:2] if name[:3] in ("ja-", "zh-") else "en"
+
+
+def load(name, part):
+    return list(read_records(DATA / name / f"{part}.jsonl.gz", ReadOptions(language_of(name))))
+
+
+def shuffled(records, seed):
+    return random.Random(seed).sample(records, len(records))
+
+
+def run_peer(environment, script, job):
+    """Run peer_scripts/SCRIPT.py in its own environment. It reads a JSON job and prints a JSON result last."""
+    folder = HERE / ".peers" / environment
+    python, stamp = folder / "bin" / "python", folder / "installed.txt"
+    if not stamp.exists() or stamp.read_text().split() != PEERS[environment]:
+        venv.create(folder, with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *PEERS[environment]], check=True)
+        stamp.write_text("\n".join(PEERS[environment]))
+    command = [python, HERE / "peer_scripts" / f"{script}.py"]
+    done = subprocess.run(command, input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def timed(function, *arguments, **options):
+    """The function's result and its wall time in seconds."""
+    started = time.perf_counter()
+    result = function(*arguments, **options)
+    return result, time.perf_counter() - started
+
+
+@contextmanager
+def scratch_project(language, **options):
+    with tempfile.TemporaryDirectory() as folder, Project.init(folder, language, **options) as project:
+        yield project
+
+
+def report(title, header, rows):
+    """Print a Markdown table, and keep it in benchmarks/results."""
+    cells = [[f"{cell:.3g}" if isinstance(cell, float) and cell < 1000 else str(cell) for cell in row] for row in rows]
+    lines = ["| " + " | ".join(row) + " |" for row in (header, ["---"] * len(header), *cells)]
+    table = "\n".join([f"### {title}", "", *lines, "", ""])
+    print(table, end="", flush=True)
+    (HERE / "results").mkdir(exist_ok=True)
+    with (HERE / "results" / f"{Path(sys.argv[0]).stem}.md").open("a", encoding="utf-8") as file:
+        file.write(table)

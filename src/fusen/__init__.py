@@ -1,0 +1,20 @@
+"""Fusen turns raw text into labelled data and a served extractor."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fusen.core import Annotation, Document, FusenError, Label, Record, Relation, Span
+
+if TYPE_CHECKING:
+    from fusen.project import Project
+
+__all__ = ["Annotation", "Document", "FusenError", "Label", "Project", "Record", "Relation", "Span"]
+
+# Loaded on first use, so that `fusen --help` does not wait for NumPy and SQLAlchemy.
+_LAZY = {"Project": "fusen.project"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'fusen' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -1,0 +1,3 @@
+from fusen.cli import main
+
+main()

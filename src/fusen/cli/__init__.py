@@ -1,0 +1,29 @@
+"""The `fusen` command. Each command imports what it needs, so that `--help` is instant."""
+
+import os
+import sys
+
+import typer
+
+from fusen.cli import data, models, serving
+from fusen.core import FusenError
+
+app = typer.Typer(
+    help="Turn raw Japanese, Chinese and English text into labelled data and a served extractor.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (serving, data, models):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        app()
+    except FusenError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}.")

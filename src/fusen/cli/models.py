@@ -1,0 +1,77 @@
+"""Commands that train and use the model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fusen.cli.options import Encoding, Folder, Format, Json, Output, TextColumn, open_project
+from fusen.cli.output import notice, percent, print_json, print_report, print_table, progress_of
+
+if TYPE_CHECKING:
+    from fusen.project.evaluation import Evaluation
+
+commands = typer.Typer()
+
+
+@commands.command()
+def train(folder: Folder, as_json: Json = False) -> None:
+    """Train a model on the current consensus."""
+    project = open_project(folder)
+    if not project.encoder_is_ready:
+        notice("Downloading and converting the encoder. This happens once; later runs start at once.")
+    with progress_of("Training") as progress:
+        report = project.train(progress=progress)
+    print_report(report, as_json)
+
+
+@commands.command()
+def predict(
+    folder: Folder,
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    output: Output,
+    format: Format = None,
+    text_column: TextColumn = None,
+    encoding: Encoding = None,
+) -> None:
+    """Label a file with the current model."""
+    with progress_of("Predicting") as progress:
+        project = open_project(folder)
+        project.predict(file, output, progress=progress, format=format, text_column=text_column, encoding=encoding)
+    print(f"Wrote {output}.")
+
+
+def print_evaluation(evaluation: "Evaluation") -> None:
+    for kind, scores in evaluation.kinds.items():
+        rows = [
+            (
+                label,
+                percent(counts.precision),
+                percent(counts.recall),
+                percent(counts.f1),
+                counts.tp + counts.fn,
+            )
+            for label, counts in [*sorted(scores.labels.items()), ("all", scores.total)]
+        ]
+        print_table(f"{scores.documents:,} documents", (kind, "precision", "recall", "F1", "true"), rows)
+
+
+@commands.command()
+def evaluate(
+    folder: Folder,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]")] = None,
+    format: Format = None,
+    text_column: TextColumn = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Score the model on a labelled file, or on the project's gold documents."""
+    with progress_of("Scoring") as progress:
+        project = open_project(folder)
+        evaluation = project.evaluate(
+            file, progress=progress, format=format, text_column=text_column, encoding=encoding
+        )
+    if as_json:
+        print_json(evaluation.to_json())
+    else:
+        print_evaluation(evaluation)

@@ -1,0 +1,30 @@
+"""Arguments and options that several commands share."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from fusen.project import Project
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")]
+Lang = Annotated[str, typer.Option(metavar="en|ja|zh", help="The language of the text.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Format = Annotated[str | None, typer.Option(help="The file's format, if its extension does not tell.")]
+TextColumn = Annotated[str | None, typer.Option(help="The heading of the column that holds the text.")]
+Encoding = Annotated[str | None, typer.Option(help="The file's text encoding, if it is an unusual one.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+def open_project(folder: Path) -> "Project":
+    from fusen.project import Project
+
+    return Project(folder)
+
+
+def names(lists: list[str] | None) -> list[str]:
+    """The items of comma-separated lists, also as a Japanese or Chinese keyboard types them."""
+    return [name.strip() for text in lists or () for name in re.split("[,、，]", text) if name.strip()]

@@ -1,0 +1,40 @@
+"""The frozen values that every other package exchanges."""
+
+from fusen.core.errors import FusenError, InputError, NotFoundError
+from fusen.core.labels import Label, LabelKind
+from fusen.core.values import (
+    LANGUAGES,
+    Annotation,
+    Document,
+    Language,
+    Link,
+    Progress,
+    Record,
+    Relation,
+    Span,
+    Vote,
+    VoterKind,
+    no_progress,
+    without_overlaps,
+)
+
+__all__ = [
+    "LANGUAGES",
+    "Annotation",
+    "Document",
+    "FusenError",
+    "InputError",
+    "Label",
+    "LabelKind",
+    "Language",
+    "Link",
+    "NotFoundError",
+    "Progress",
+    "Record",
+    "Relation",
+    "Span",
+    "Vote",
+    "VoterKind",
+    "no_progress",
+    "without_overlaps",
+]

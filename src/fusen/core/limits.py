@@ -1,0 +1,9 @@
+"""Sizes past which input is refused. docs/files.md lists them for users."""
+
+DOCUMENT_CHARACTERS = 1_000_000
+LINE_CHARACTERS = 32_000_000
+NAME_CHARACTERS = 500
+LABELS_PER_KIND = 200
+REQUEST_BYTES = 16 * 2**20
+UPLOAD_BYTES = 2**30
+TEXTS_PER_REQUEST = 10_000

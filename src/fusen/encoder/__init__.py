@@ -1,0 +1,15 @@
+"""A frozen pretrained transformer, run as an int8 ONNX graph, that gives each token a vector."""
+
+from fusen.encoder.cache import VectorCache
+from fusen.encoder.encoder import Encoder
+from fusen.encoder.library import DEFAULT_ENCODER, EncoderError, EncoderSpec, is_prepared, open_encoder
+
+__all__ = [
+    "DEFAULT_ENCODER",
+    "Encoder",
+    "EncoderError",
+    "EncoderSpec",
+    "VectorCache",
+    "is_prepared",
+    "open_encoder",
+]

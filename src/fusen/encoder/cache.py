@@ -1,0 +1,69 @@
+"""Token vectors on disk, so that each text is encoded once. The folder can be deleted at any time."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from fusen.core.arrays import Floats
+from fusen.encoder.encoder import Encoder
+from fusen.text import Tokens
+
+MAX_BYTES = 2 * 2**30
+
+
+class VectorCache:
+    """An encoder that remembers: one file per text, holding a checksum and the vectors.
+
+    A file that is missing, half written or damaged fails its checksum and is simply computed again.
+    """
+
+    def __init__(self, encoder: Encoder, folder: Path, max_bytes: int = MAX_BYTES) -> None:
+        self._encoder = encoder
+        self._folder = folder
+        self._max_bytes = max_bytes
+        self._bytes_since_trim = 0
+
+    def encode(self, texts: Sequence[Tokens]) -> list[Floats]:
+        paths = [self._path(tokens) for tokens in texts]
+        found = {path: vectors for path in paths if (vectors := self._read(path)) is not None}
+        missing = {path: tokens for path, tokens in zip(paths, texts, strict=True) if path not in found}
+        fresh = dict(zip(missing, self._encoder.encode(list(missing.values())), strict=True))
+        with suppress(OSError):  # a full or read-only disk costs time, not the result
+            for path, vectors in fresh.items():
+                self._write(path, vectors)
+        found |= fresh
+        return [found[path] for path in paths]
+
+    def _path(self, tokens: Tokens) -> Path:
+        key = repr((self._encoder.fingerprint, tokens.text, tokens.starts, tokens.ends))
+        return self._folder / hashlib.blake2b(key.encode(), digest_size=16).hexdigest()
+
+    def _read(self, path: Path) -> Floats | None:
+        try:
+            stored = memoryview(path.read_bytes())
+        except OSError:
+            return None
+        if stored[:4] != crc32(stored[4:]).to_bytes(4):
+            return None
+        return np.frombuffer(stored[4:], np.float16).reshape(-1, self._encoder.width)
+
+    def _write(self, path: Path, vectors: Floats) -> None:
+        data = vectors.tobytes()
+        self._folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(crc32(data).to_bytes(4) + data)
+        self._bytes_since_trim += len(data)
+        if self._bytes_since_trim > self._max_bytes // 20:
+            self._trim()
+
+    def _trim(self) -> None:
+        """Delete the oldest files beyond the size limit."""
+        self._bytes_since_trim = total = 0
+        for entry in sorted(os.scandir(self._folder), key=lambda entry: -entry.stat().st_mtime_ns):
+            total += entry.stat().st_size
+            if total > self._max_bytes:
+                Path(entry).unlink(missing_ok=True)

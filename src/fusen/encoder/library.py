@@ -1,0 +1,93 @@
+"""Getting an encoder by name or folder. Converted encoders are kept in the user's cache, for all projects."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from fusen.core import FusenError
+from fusen.encoder.encoder import Encoder
+
+DEFAULT_ENCODER = "distilbert/distilbert-base-multilingual-cased"
+_CONVERSION = 1  # raise when `prepare` writes anything else, so that cached conversions are made again
+
+_opened: dict[Path, Encoder] = {}
+_opening = threading.Lock()
+
+
+class EncoderError(FusenError):
+    """Pretrained weights that cannot be had or used."""
+
+
+@dataclass(frozen=True, slots=True)
+class EncoderSpec:
+    """A Hugging Face name or a folder, and how many layers to run (by default two thirds)."""
+
+    source: str
+    layers: int | None = None
+    classifier: bool = False
+
+
+def _folder(spec: EncoderSpec) -> Path:
+    weights = Path(spec.source, "model.safetensors")
+    edition = (weights.stat().st_mtime_ns, str(weights.resolve())) if weights.is_file() else None
+    key = hashlib.sha256(repr((_CONVERSION, spec, edition)).encode()).hexdigest()[:12]
+    cache = Path(os.environ.get("FUSEN_CACHE") or user_cache_path("fusen"))
+    return cache / "encoders" / f"{Path(spec.source).name}-{key}"
+
+
+def is_prepared(spec: EncoderSpec) -> bool:
+    """Whether `open_encoder` would return without downloading or converting."""
+    return _folder(spec).is_dir()
+
+
+def open_encoder(spec: EncoderSpec) -> Encoder:
+    folder = _folder(spec)
+    # The hub client, safetensors, tokenizers and ONNX Runtime share no base class for their errors.
+    try:
+        if not folder.is_dir():
+            _convert(spec, folder)
+    except Exception as error:
+        raise EncoderError(f"The pretrained model {spec.source} is not available: {_reason(error)}.") from error
+    with _opening:
+        if folder not in _opened:
+            try:
+                _opened[folder] = Encoder(folder)
+            except Exception as error:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise EncoderError(
+                    f"The cached copy of {spec.source} was damaged ({_reason(error)}). Run again to rebuild it."
+                ) from error
+        return _opened[folder]
+
+
+def _reason(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+
+
+def _convert(spec: EncoderSpec, folder: Path) -> None:
+    # Imported here, as most runs find the encoder converted and need neither the hub client nor onnx.
+    from huggingface_hub import snapshot_download
+
+    from fusen.encoder.checkpoint import FILES
+    from fusen.encoder.prepare import prepare
+
+    source = Path(spec.source)
+    if source.is_absolute() and not source.is_dir():
+        raise FileNotFoundError("there is no such folder")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        if folder.is_dir():
+            return
+        if not source.is_dir():
+            source = Path(snapshot_download(spec.source, allow_patterns=FILES))
+        converted = Path(scratch, "encoder")
+        converted.mkdir()
+        prepare(source, converted, spec.layers, spec.classifier)
+        converted.rename(folder)

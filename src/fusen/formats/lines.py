@@ -1,0 +1,66 @@
+"""A file's lines as text, whatever encoding it was saved in."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO, cast
+
+from charset_normalizer import from_bytes
+
+from fusen.core import InputError, limits
+from fusen.formats.options import ReadOptions
+
+_USUAL_ENCODINGS = {"en": ["cp1252"], "ja": ["cp932", "euc_jp"], "zh": ["gb18030", "big5"]}
+_SAMPLE_BLOCKS = 4
+
+
+def file_name(path: Path, options: ReadOptions) -> str:
+    return options.name or path.name
+
+
+def _open(path: Path) -> IO[bytes]:
+    return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def _encoding(path: Path, options: ReadOptions) -> str:
+    with _open(path) as file:
+        if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            return "utf_16"
+        file.seek(0)
+        blocks = iter(lambda: file.read(2**16) + file.readline(4 * limits.LINE_CHARACTERS), b"")
+        sample = b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLE_BLOCKS))
+    usual = _USUAL_ENCODINGS[options.language]
+    matches = from_bytes(sample, cp_isolation=["utf_8", *usual], threshold=99, preemptive_behaviour=False)
+    # Left to itself, the library prefers cp932 or GB18030 for some short texts that are valid UTF-8.
+    readable = [match.encoding for match in matches]
+    return "utf_8" if not readable or "utf_8" in readable else readable[0]
+
+
+def read_lines(path: Path, options: ReadOptions) -> Iterator[str]:
+    """Yield lines with their endings as written, and without a byte-order mark."""
+    name, number = file_name(path, options), 0
+    try:
+        encoding = options.encoding or _encoding(path, options)
+        with io.TextIOWrapper(_open(path), encoding, newline="") as file:
+            for number, line in enumerate(iter(lambda: file.readline(limits.LINE_CHARACTERS), ""), 1):
+                if len(line) == limits.LINE_CHARACTERS:
+                    raise InputError(f"{name}, line {number}: a line may have {len(line):,} characters at most.")
+                if "\0" in line:
+                    raise InputError(
+                        f"{name}, line {number}: this is not a text file, or it is UTF-16 with no byte-order "
+                        "mark. Save it as UTF-8, or give --encoding."
+                    )
+                yield line.removeprefix("\ufeff")
+    except UnicodeError:
+        raise InputError(
+            f"{name}: the bytes after line {number} are not valid {encoding}. "
+            "Save the file as UTF-8, or give --encoding."
+        ) from None
+    except LookupError:
+        raise InputError(f"There is no text encoding called {options.encoding!r}.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from None

@@ -1,0 +1,156 @@
+"""The JSON shape of a record, shared by the native file format and the HTTP API."""
+
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import Annotated, Any, NotRequired
+
+from pydantic import ConfigDict, StringConstraints, TypeAdapter, ValidationError, with_config
+from pydantic_core import to_json
+from typing_extensions import TypedDict
+
+from fusen.core import Annotation, Document, InputError, Record, Relation, Span, limits
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARACTERS)]
+Id = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_CHARACTERS)]
+LENIENT = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+@with_config(LENIENT)
+class SpanJson(TypedDict):
+    start: int
+    end: int
+    label: Name | None
+    score: NotRequired[float | None]
+    sources: NotRequired[list[str]]
+    meta: NotRequired[dict[str, Any] | None]
+
+
+@with_config(LENIENT)
+class RelationJson(TypedDict):
+    head: int
+    tail: int
+    label: Name
+    score: NotRequired[float | None]
+    meta: NotRequired[dict[str, Any] | None]
+
+
+@with_config(LENIENT)
+class AnnotationJson(TypedDict, total=False):
+    spans: list[SpanJson] | None
+    relations: list[RelationJson] | None
+    label: Name | list[Name] | None
+
+
+@with_config(LENIENT)
+class RecordJson(AnnotationJson):
+    id: NotRequired[Id | None]
+    text: str
+    against: NotRequired[AnnotationJson | None]
+    meta: NotRequired[dict[str, Any] | None]
+    worker: NotRequired[Name | None]
+    weak: NotRequired[bool | None]
+    gold: NotRequired[bool | None]
+
+
+_RECORD = TypeAdapter(RecordJson)
+_KEYS = frozenset(RecordJson.__annotations__)
+
+
+def annotation_from_json(data: AnnotationJson, against: AnnotationJson | None = None) -> Annotation:
+    spans, relations, label = data.get("spans"), data.get("relations"), data.get("label")
+    return Annotation(
+        None if spans is None else tuple(map(_span, spans)),
+        None if relations is None else tuple(map(_relation, relations)),
+        None if label is None else (label,) if isinstance(label, str) else tuple(dict.fromkeys(label)),
+        annotation_from_json(against) if against else None,
+    )
+
+
+def _span(data: SpanJson) -> Span:
+    sources = tuple(data.get("sources", ()))
+    return Span(data["start"], data["end"], data["label"] or "", data.get("score"), sources, data.get("meta"))
+
+
+def _relation(data: RelationJson) -> Relation:
+    return Relation(data["head"], data["tail"], data["label"], data.get("score"), data.get("meta"))
+
+
+def span_to_json(span: Span) -> dict[str, Any]:
+    data: dict[str, Any] = {"start": span.start, "end": span.end, "label": span.label or None}
+    if span.sources:
+        data["sources"] = list(span.sources)
+    return _with_details(data, span)
+
+
+def _with_details(data: dict[str, Any], item: Span | Relation) -> dict[str, Any]:
+    if item.score is not None:
+        data["score"] = item.score
+    if item.meta:
+        data["meta"] = item.meta
+    return data
+
+
+def annotation_to_json(annotation: Annotation) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    if annotation.spans is not None:
+        data["spans"] = list(map(span_to_json, annotation.spans))
+    if annotation.relations is not None:
+        data["relations"] = [
+            _with_details({"head": relation.head, "tail": relation.tail, "label": relation.label}, relation)
+            for relation in annotation.relations
+        ]
+    if annotation.classes is not None:
+        data["label"] = annotation.classes[0] if len(annotation.classes) == 1 else list(annotation.classes)
+    if annotation.against:
+        data["against"] = annotation_to_json(annotation.against)
+    return data
+
+
+def record_to_json(record: Record) -> dict[str, Any]:
+    document = record.document
+    optional = {"meta": document.meta, "worker": record.worker, "weak": record.weak, "gold": record.gold}
+    present = {key: value for key, value in optional.items() if value}
+    return {"id": document.id, "text": document.text, **annotation_to_json(record.annotation), **present}
+
+
+class RecordBuilder:
+    """Checks one file's records, and gives an id to those that have none.
+
+    The id depends on the content, so importing again adds nothing; a text's repeats are numbered.
+    """
+
+    def __init__(self) -> None:
+        self._repeats: dict[tuple[str, str | None], int] = {}
+
+    def __call__(self, raw: object, place: str = "") -> Record:
+        try:
+            return self._build(raw, place)
+        except ValidationError as error:
+            first = error.errors(include_input=False)[0]
+            path = ".".join(str(step) for step in first["loc"] if step != "constrained-str")
+            problem = f"{path}: {first['msg'].lower()}."
+        except InputError as error:
+            problem = str(error)
+        raise InputError(f"{place}: {problem}" if place else problem)
+
+    def _build(self, raw: object, place: str) -> Record:
+        if not isinstance(raw, Mapping):
+            raise InputError('a record must be an object, like {"text": "..."}.')
+        others = {}
+        if not raw.keys() <= _KEYS:
+            known = {key: name for key in raw if (name := key.strip().lower()) in _KEYS and name not in raw}
+            others = {key: value for key, value in raw.items() if key not in _KEYS and key not in known}
+            raw = {known.get(key, key): value for key, value in raw.items()}
+        if raw.get("label") == "" or raw.get("id") == "":
+            raw = {key: value for key, value in raw.items() if value != "" or key == "text"}
+        data = _RECORD.validate_python(raw)
+        text, worker, meta = data["text"], data.get("worker"), others | (data.get("meta") or {})
+        document = Document(data.get("id") or self._identify(text, meta, worker), text, meta)
+        annotation = annotation_from_json(data, data.get("against"))
+        annotation.check(text)
+        return Record(document, annotation, worker, bool(data.get("weak")), bool(data.get("gold")), place)
+
+    def _identify(self, text: str, meta: Mapping[str, Any], worker: str | None) -> str:
+        digest = blake2b(to_json([text, sorted(meta.items())]), digest_size=8).hexdigest()
+        repeat = self._repeats[digest, worker] = self._repeats.get((digest, worker), 0) + 1
+        return digest if repeat == 1 else f"{digest}-{repeat}"

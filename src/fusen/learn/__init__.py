@@ -1,0 +1,8 @@
+"""The learners and their model files."""
+
+from fusen.learn.features import Features, Featurizer
+from fusen.learn.model import Model, ModelError
+from fusen.learn.tagger import Tagger
+from fusen.learn.tagger_training import TrainingSet, fit_tagger
+
+__all__ = ["Features", "Featurizer", "Model", "ModelError", "Tagger", "TrainingSet", "fit_tagger"]

@@ -1,0 +1,163 @@
+"""Storing records: all of them or none."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlalchemy import Connection
+
+from fusen.core import Annotation, Document, InputError, Label, Progress, Record, Vote, VoterKind
+from fusen.core.batches import batches
+from fusen.core.errors import located
+from fusen.project.workspace import OWNER, Workspace
+from fusen.store import documents, labels, state, votes
+from fusen.store.bulk import BATCH
+
+_BATCH_CHARACTERS = 4_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class ImportOptions:
+    voter: str | None = None
+    weak: bool = False
+    gold: bool = False
+    text_only: bool = False
+    id_prefix: str = ""
+
+    def __post_init__(self) -> None:
+        if self.weak + self.gold + self.text_only > 1:
+            raise InputError("Give only one of --weak, --gold and --text-only.")
+
+
+@dataclass(slots=True)
+class ImportReport:
+    """`documents` and `votes` count what was new; `replaced` the votes that superseded an earlier one."""
+
+    records: int = 0
+    documents: int = 0
+    votes: int = 0
+    replaced: int = 0
+    labels: list[Label] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {name: getattr(self, name) for name in ("records", "documents", "votes", "replaced")}
+        return counts | {"labels": [{"name": label.name, "kind": label.kind} for label in self.labels]}
+
+    def summary(self) -> str:
+        lines = [f"Read {self.records:,} records: {self.documents:,} new documents, {self.votes:,} new votes."]
+        if self.replaced:
+            lines.append(f"{self.replaced:,} of the votes take the place of the same voter's earlier ones.")
+        for kind in dict.fromkeys(label.kind for label in self.labels):
+            lines.append(f"Added {kind} labels: {', '.join(each.name for each in self.labels if each.kind == kind)}")
+        return "\n".join(lines)
+
+
+def import_records(
+    workspace: Workspace,
+    files: Iterable[tuple[str, Iterable[Record]]],
+    options: ImportOptions,
+    progress: Progress,
+) -> ImportReport:
+    """Import the records of each named file, in one transaction."""
+    with workspace.database.write() as connection:
+        run = _Import(connection, options)
+        least = _BATCH_CHARACTERS // BATCH
+        for origin, records in files:
+            for batch in batches(records, _BATCH_CHARACTERS, lambda record: max(least, len(record.document.text))):
+                run.add(origin, batch)
+                progress(len(batch))
+        return run.report
+
+
+class _Import:
+    def __init__(self, connection: Connection, options: ImportOptions) -> None:
+        self._connection, self._options = connection, options
+        self._time = time.time()
+        self._labels = set(labels.keys(connection))
+        self._last_old_document = documents.count(connection)
+        self._multiple_classes = False
+        self.report = ImportReport()
+
+    def add(self, origin: str, records: list[Record]) -> None:
+        self.report.records += len(records)
+        stored, known = self._store_documents(records)
+        if self._options.text_only:
+            return
+        history = votes.history(self._connection, known)
+        new, gold = [], []
+        for record, document in zip(records, stored, strict=True):
+            vote = self._vote(origin, record, document.document)
+            if vote and (vote := self._if_new(vote, history[document.key])):
+                with located(record.place):
+                    self._add_labels(vote)
+                history[document.key].append(vote)
+                new.append((document.key, vote))
+                gold += [document.key] if vote.kind == "gold" else []
+        votes.append(self._connection, new)
+        documents.mark_gold(self._connection, gold)
+        self.report.votes += len(new)
+
+    def _store_documents(self, records: list[Record]) -> tuple[list[documents.Stored], list[int]]:
+        """Each record's stored document, and the keys of those that were there already."""
+        ids = [self._options.id_prefix + record.document.id for record in records]
+        stored = documents.by_ids(self._connection, ids)
+        known = [each.key for each in stored.values()]
+        new: dict[str, Document] = {}
+        for id, record in zip(ids, records, strict=True):
+            if id not in stored and id not in new:
+                new[id] = record.document if id == record.document.id else replace(record.document, id=id)
+        stored.update(zip(new, documents.add(self._connection, list(new.values())), strict=True))
+        self.report.documents += len(new)
+        for id, record in zip(ids, records, strict=True):
+            if stored[id].document.text != record.document.text:
+                earlier = stored[id].key <= self._last_old_document
+                raise InputError(
+                    f"{record.place}: the id {id!r} already belongs to a different text "
+                    f"{'in the project' if earlier else 'in this import'}. If each file numbers its own "
+                    "records, import them one at a time, each with its own --id-prefix."
+                )
+        return [stored[id] for id in ids], known
+
+    def _vote(self, origin: str, record: Record, document: Document) -> Vote | None:
+        if not record.annotation.judged:
+            return None
+        options = self._options
+        weak, gold = options.weak or record.weak, options.gold or record.gold
+        kind: VoterKind = "gold" if gold else "rule" if weak else "person"
+        voter = "gold" if gold else record.worker or options.voter or (origin.split(".")[0] if weak else OWNER)
+        meta = record.document.meta if record.document.meta != document.meta else None
+        return Vote(voter, record.annotation, kind, self._time, origin=origin, meta=meta)
+
+    def _if_new(self, vote: Vote, history: list[Vote]) -> Vote | None:
+        """Complete a vote from the voter's current one; or drop it, if an import already brought it.
+
+        Comparing with the file's last import, not the current vote, keeps corrections made in the page.
+        """
+        own = [each for each in history if (each.voter, each.kind) == (vote.voter, vote.kind)]
+        if not own:
+            return vote
+
+        def repeats(earlier: Vote) -> bool:
+            return vote.annotation.over(earlier.annotation) == earlier.annotation
+
+        from_this_file = [each for each in own if each.origin == vote.origin]
+        last_run = [each for each in from_this_file if each.time == from_this_file[-1].time]
+        last_imported = [each for each in own if each.origin][-1:]
+        if any(map(repeats, [own[-1], *last_run, *last_imported])):
+            return None
+        self.report.replaced += own[-1].annotation.over(vote.annotation) != vote.annotation.over(own[-1].annotation)
+        return replace(vote, annotation=vote.annotation.over(own[-1].annotation))
+
+    def _add_labels(self, vote: Vote) -> None:
+        annotation: Annotation = vote.annotation
+        for kind, name in annotation.labels():
+            if not name and vote.kind != "rule":
+                raise InputError("a span has no label. Only --weak votes may leave the type open.")
+            if name and (kind, name) not in self._labels:
+                labels.add(self._connection, Label(name, kind))
+                self._labels.add((kind, name))
+                self.report.labels.append(Label(name, kind))
+        if len(annotation.classes or ()) > 1 and vote.kind != "rule" and not self._multiple_classes:
+            state.put(self._connection, "multiple_classes", True)
+            self._multiple_classes = True

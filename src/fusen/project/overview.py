@@ -1,0 +1,82 @@
+"""Where a project stands: its documents, its model, and how the model has improved."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fusen.consensus import settle
+from fusen.core import LabelKind, Record
+from fusen.metrics import Scores
+from fusen.project.workspace import Workspace
+from fusen.store import documents, labels, state, trainings, votes
+from fusen.store.documents import Status
+
+_CURVE_POINTS = 30
+_LEAST_WINDOW = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """A row of the document list. `key` is what to pass as `after` for the rows that follow."""
+
+    key: int
+    record: Record
+    status: Status
+
+
+def status(workspace: Workspace) -> dict[str, Any]:
+    with workspace.database.read() as connection:
+        latest = trainings.latest(connection)
+        return {
+            "documents": documents.count(connection),
+            "answered": documents.count(connection, "answered"),
+            "gold": documents.count(connection, "gold"),
+            "model": latest and {key: value for key, value in latest.items() if key != "changes"},
+            "trainer": state.get(connection, "trainer", {"activity": "stopped"}),
+        }
+
+
+def search(
+    workspace: Workspace,
+    words: str,
+    wanted: Status,
+    label: tuple[LabelKind, str] | None,
+    after: int,
+    limit: int,
+) -> list[Listed]:
+    with workspace.database.read() as connection:
+        found = documents.search(connection, words, wanted, label, after, limit)
+        cast = votes.current(connection, [each.key for each in found])
+    rows = []
+    for each in found:
+        skipped = any(vote.skipped for vote in cast[each.key])
+        now: Status = "gold" if each.gold else "answered" if each.answers else "skipped" if skipped else "open"
+        rows.append(Listed(each.key, Record(each.document, settle(cast[each.key])), now))
+    return rows
+
+
+def progress(workspace: Workspace) -> dict[str, Any]:
+    """Counts, and two learning curves: how right the suggestions were, and the model's F1 on gold documents."""
+    with workspace.database.read() as connection:
+        answers = votes.in_page(connection)
+        reports = trainings.all_reports(connection)
+        uses = labels.uses(connection, labels.HUMAN)
+        declared = labels.all_labels(connection)
+        skipped = documents.count(connection, "skipped")
+    window = max(_LEAST_WINDOW, len(answers) // _CURVE_POINTS)
+    suggestions = []
+    for end in range(window, len(answers) + 1, window):
+        scores = Scores()
+        # Each point looks back over two windows: one alone holds too few spans to be steady.
+        for vote in answers[max(0, end - 2 * window) : end]:
+            typed = [span for span in (vote.suggested and vote.suggested.spans) or () if span.label]
+            scores.add_spans(vote.annotation.spans or (), typed)
+        suggestions.append({"documents": end, **scores.total.to_json()})
+    on_gold = {report["documents"]: report["gold_f1"] for report in reports if report["gold_f1"] is not None}
+    seconds = sorted(vote.seconds for vote in answers if vote.seconds)
+    return status(workspace) | {
+        "skipped": skipped,
+        "median_seconds": seconds[len(seconds) // 2] if seconds else None,
+        "labels": [{"name": each.name, "kind": each.kind, "count": uses[each.kind, each.name]} for each in declared],
+        "suggestion_curve": suggestions,
+        "gold_curve": [{"documents": count, "f1": f1} for count, f1 in sorted(on_gold.items())],
+    }

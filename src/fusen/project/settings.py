@@ -1,0 +1,64 @@
+"""fusen.toml."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+import tomlkit
+
+from fusen.core import LANGUAGES, InputError, Language, NotFoundError
+from fusen.core.files import replacing
+from fusen.encoder import DEFAULT_ENCODER, EncoderSpec
+
+FILE = "fusen.toml"
+FORMAT = 1
+NO_ENCODER = "none"
+
+
+def check_language(language: str) -> Language:
+    for known in LANGUAGES:
+        if known == language.strip().lower():
+            return known
+    raise InputError(f"Fusen does not know the language {language!r}. Use one of: {', '.join(LANGUAGES)}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    language: Language
+    encoder: str = DEFAULT_ENCODER
+    encoder_layers: int | None = None
+
+    def encoder_spec(self, root: Path) -> EncoderSpec | None:
+        """A relative folder counts from the project's."""
+        if self.encoder.lower() == NO_ENCODER:
+            return None
+        folder = root / Path(self.encoder).expanduser()
+        return EncoderSpec(str(folder.resolve()) if folder.is_dir() else self.encoder, self.encoder_layers)
+
+    def write(self, root: Path) -> None:
+        document = tomlkit.document()
+        document.update({"format": FORMAT, "language": self.language})
+        document.add(tomlkit.comment(f'A Hugging Face name, a folder, or "{NO_ENCODER}" for sparse features alone.'))
+        document["encoder"] = self.encoder
+        with replacing(root / FILE) as path:
+            path.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+    @classmethod
+    def read(cls, root: Path) -> "Settings":
+        path = root / FILE
+        if not path.is_file():
+            raise NotFoundError(f"{root} is not a Fusen project. Create one with: fusen init {root} --lang en")
+        try:
+            data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise InputError(f"{path} is not valid TOML: {error}.") from None
+        types = {"format": int, "language": str, "encoder": str, "encoder_layers": int}
+        if isinstance(version := data.get("format"), int) and version > FORMAT:
+            raise InputError(f"{root} was written by a newer Fusen. Upgrade Fusen to open it.")
+        for key, value in data.items():
+            if key not in types:
+                raise InputError(f"{path}: there is no setting {key!r}. The settings are: {', '.join(types)}.")
+            if not isinstance(value, types[key]):
+                raise InputError(f"{path}: {key} must be {'a number' if types[key] is int else 'in quotes'}.")
+        language = check_language(data.get("language", ""))
+        return cls(language, data.get("encoder", DEFAULT_ENCODER), data.get("encoder_layers"))

@@ -1,0 +1,102 @@
+"""The project's labels."""
+
+from collections import Counter
+
+from sqlalchemy import Connection, func, select
+
+from fusen.core import InputError, Label, LabelKind, NotFoundError, limits
+from fusen.store import state
+from fusen.store.schema import GIVEN, JUDGED, classes, documents, labels, relations, spans, voters, votes
+
+ITEMS = {"span": spans, "relation": relations, "class": classes}
+HUMAN = ("person", "reviewer")
+
+
+def all_labels(connection: Connection) -> list[Label]:
+    return [
+        Label(row.name, row.kind, row.description, row.shortcut, row.color, row.head, row.tail, row.symmetric)
+        for row in connection.execute(select(labels).order_by(labels.c["key"]))
+    ]
+
+
+def keys(connection: Connection) -> dict[tuple[LabelKind, str], int]:
+    rows = connection.execute(select(labels.c.kind, labels.c.name, labels.c["key"]))
+    return {(kind, name): key for kind, name, key in rows}
+
+
+def _columns(label: Label) -> dict[str, object]:
+    shared = ("kind", "name", "description", "color", "head", "tail", "symmetric")
+    return {column: getattr(label, column) for column in shared} | {"shortcut": label.key}
+
+
+def _key(connection: Connection, kind: LabelKind, name: str) -> int:
+    if (key := keys(connection).get((kind, name))) is None:
+        raise NotFoundError(f"There is no {kind} label called {name!r}.")
+    return key
+
+
+def _check_free(connection: Connection, label: Label) -> None:
+    if (label.kind, label.name) in keys(connection):
+        raise InputError(f"There already is a {label.kind} label called {label.name!r}.")
+
+
+def add(connection: Connection, label: Label) -> None:
+    _check_free(connection, label)
+    count = sum(kind == label.kind for kind, _ in keys(connection))
+    if count >= limits.LABELS_PER_KIND:
+        raise InputError(f"a project can have {limits.LABELS_PER_KIND} {label.kind} labels, and this is one more.")
+    connection.execute(labels.insert().values(_columns(label)))
+    state.note_change(connection, "labels")
+    if not count:
+        recount_answers(connection)
+
+
+def update(connection: Connection, name: str, label: Label) -> None:
+    key = _key(connection, label.kind, name)
+    if label.name != name:
+        _check_free(connection, label)
+        for end in (labels.c.head, labels.c.tail) if label.kind == "span" else ():
+            connection.execute(labels.update().where(end == name).values({end: label.name}))
+    connection.execute(labels.update().where(labels.c["key"] == key).values(_columns(label)))
+    state.note_change(connection, "labels")
+
+
+def remove(connection: Connection, kind: LabelKind, name: str) -> None:
+    """Delete a label and, by cascade, its every use."""
+    connection.execute(labels.delete().where(labels.c["key"] == _key(connection, kind, name)))
+    for end in (labels.c.head, labels.c.tail) if kind == "span" else ():
+        connection.execute(labels.update().where(end == name).values({end: None}))
+    state.note_change(connection, "labels")
+    recount_answers(connection)
+
+
+def uses(connection: Connection, voter_kinds: tuple[str, ...]) -> Counter[tuple[str, str]]:
+    """How often the current votes of some kinds of voter use each label."""
+    counted: Counter[tuple[str, str]] = Counter()
+    for kind, items in ITEMS.items():
+        query = (
+            select(labels.c.name, func.count())
+            .select_from(items.join(labels).join(votes).join(voters))
+            .where(votes.c.current, items.c.role == GIVEN, voters.c.kind.in_(voter_kinds))
+            .group_by(labels.c.name)
+        )
+        counted.update({(kind, name): count for name, count in connection.execute(query)})
+    return counted
+
+
+def asked_for(connection: Connection) -> int:
+    """The `judged` bits of a complete answer."""
+    return sum(JUDGED[kind] for kind in connection.scalars(select(labels.c.kind).distinct()))
+
+
+def recount_answers(connection: Connection, document_keys: list[int] | None = None) -> None:
+    """Bring `documents.answers` up to date, for some documents or for all that have votes."""
+    needed = asked_for(connection)
+    complete = (
+        select(func.count(voters.c.name.distinct()))
+        .select_from(votes.join(voters))
+        .where(votes.c.document == documents.c["key"], votes.c.current, voters.c.kind.in_(HUMAN))
+        .where(votes.c.judged.bitwise_and(needed) == needed, votes.c.judged > 0)
+    )
+    which = documents.c["key"].in_(select(votes.c.document) if document_keys is None else document_keys)
+    connection.execute(documents.update().where(which).values(answers=complete.scalar_subquery()))

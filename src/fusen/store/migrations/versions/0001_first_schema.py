@@ -1,0 +1,150 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "counters",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_counters")),
+    )
+    op.create_table(
+        "documents",
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("shuffle", sa.Integer(), nullable=False),
+        sa.Column("answers", sa.Integer(), nullable=False),
+        sa.Column("gold", sa.Boolean(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("folded", sa.Text(), nullable=True),
+        sa.Column("meta", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_documents")),
+        sa.UniqueConstraint("id", name=op.f("uq_documents_id")),
+    )
+    op.create_index(
+        op.f("ix_documents_gold_answers_shuffle"), "documents", ["gold", "answers", "shuffle"], unique=False
+    )
+    op.create_table(
+        "labels",
+        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("shortcut", sa.Text(), nullable=True),
+        sa.Column("color", sa.Text(), nullable=True),
+        sa.Column("head", sa.Text(), nullable=True),
+        sa.Column("tail", sa.Text(), nullable=True),
+        sa.Column("symmetric", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_labels")),
+        sa.UniqueConstraint("kind", "name", name=op.f("uq_labels_kind")),
+    )
+    op.create_table(
+        "state",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_state")),
+    )
+    op.create_table(
+        "trainings",
+        sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("report", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("version", name=op.f("pk_trainings")),
+    )
+    op.create_table(
+        "voters",
+        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_voters")),
+        sa.UniqueConstraint("name", "kind", name=op.f("uq_voters_name")),
+    )
+    op.create_table(
+        "offers",
+        sa.Column("voter", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("document", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("assigned", sa.Boolean(), nullable=False),
+        sa.Column("suggested", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["document"], ["documents.key"], name=op.f("fk_offers_document"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["voter"], ["voters.key"], name=op.f("fk_offers_voter"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("voter", "document", name=op.f("pk_offers")),
+    )
+    op.create_index(op.f("ix_offers_document"), "offers", ["document"], unique=False)
+    op.create_table(
+        "queue",
+        sa.Column("rank", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("document", sa.Integer(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(["document"], ["documents.key"], name=op.f("fk_queue_document"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("rank", name=op.f("pk_queue")),
+    )
+    op.create_table(
+        "votes",
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("document", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("voter", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("current", sa.Boolean(), nullable=False),
+        sa.Column("judged", sa.SmallInteger(), nullable=False),
+        sa.Column("skipped", sa.Boolean(), nullable=False),
+        sa.Column("assisted", sa.Boolean(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=True),
+        sa.Column("origin", sa.Text(), nullable=True),
+        sa.Column("meta", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["document"], ["documents.key"], name=op.f("fk_votes_document"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["voter"], ["voters.key"], name=op.f("fk_votes_voter"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_votes")),
+        sa.UniqueConstraint("document", "voter", "revision", name=op.f("uq_votes_document")),
+    )
+    op.create_index(op.f("ix_votes_voter_key"), "votes", ["voter", "key"], unique=False)
+    op.create_table(
+        "classes",
+        sa.Column("vote", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("role", sa.SmallInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Integer(), autoincrement=False, nullable=False),
+        sa.ForeignKeyConstraint(["label"], ["labels.key"], name=op.f("fk_classes_label"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["vote"], ["votes.key"], name=op.f("fk_classes_vote"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("vote", "role", "position", name=op.f("pk_classes")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "relations",
+        sa.Column("vote", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("role", sa.SmallInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("head", sa.Integer(), nullable=False),
+        sa.Column("tail", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("meta", sa.JSON(none_as_null=True), nullable=True),
+        sa.CheckConstraint("head <> tail", name="ck_relations_ends"),
+        sa.ForeignKeyConstraint(["label"], ["labels.key"], name=op.f("fk_relations_label"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["vote"], ["votes.key"], name=op.f("fk_relations_vote"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("vote", "role", "position", name=op.f("pk_relations")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "spans",
+        sa.Column("vote", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("role", sa.SmallInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Integer(), autoincrement=False, nullable=True),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("sources", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("meta", sa.JSON(none_as_null=True), nullable=True),
+        sa.CheckConstraint('0 <= start AND start < "end"', name="ck_spans_range"),
+        sa.ForeignKeyConstraint(["label"], ["labels.key"], name=op.f("fk_spans_label"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["vote"], ["votes.key"], name=op.f("fk_spans_vote"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("vote", "role", "position", name=op.f("pk_spans")),
+        sqlite_with_rowid=False,
+    )

@@ -1,0 +1,207 @@
+"""Appending and reading votes. A voter's newest vote on a document is the current one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, select
+
+from fusen.core import Annotation, LabelKind, Relation, Span, Vote, VoterKind
+from fusen.store import labels, state
+from fusen.store.bulk import dumped, insert_rows, last_key
+from fusen.store.schema import AGAINST, GIVEN, JUDGED, SUGGESTED, classes, relations, spans, voters, votes
+
+KEY = votes.c["key"]
+
+
+def voter_key(connection: Connection, name: str, kind: VoterKind) -> int:
+    """The voter's key; a new voter is added."""
+    key = connection.scalar(select(voters.c["key"]).where(voters.c.name == name, voters.c.kind == kind))
+    added = voters.insert().values(name=name, kind=kind).returning(voters.c["key"])
+    return int(key or connection.execute(added).scalar_one())
+
+
+def person(name: str) -> ScalarSelect[int]:
+    return select(voters.c["key"]).where(voters.c.name == name, voters.c.kind == "person").scalar_subquery()
+
+
+def all_voters(connection: Connection) -> list[tuple[str, VoterKind]]:
+    return list(connection.execute(select(voters.c.name, voters.c.kind).order_by(voters.c["key"])).tuples())
+
+
+def _judged(annotation: Annotation) -> int:
+    return (
+        JUDGED["span"] * (annotation.spans is not None)
+        + JUDGED["relation"] * (annotation.relations is not None)
+        + JUDGED["class"] * (annotation.classes is not None)
+    )
+
+
+def append(connection: Connection, new: Sequence[tuple[int, Vote]]) -> None:
+    """Store votes on the documents with the given keys. The labels must exist."""
+    if not new:
+        return
+    voter_keys = {voter: voter_key(connection, *voter) for voter in {(v.voter, v.kind): 0 for _, v in new}}
+    document_keys = list({document for document, _ in new})
+    earlier = select(votes.c.document, votes.c.voter, votes.c.revision, KEY).where(
+        votes.c.document.in_(document_keys), votes.c.voter.in_(voter_keys.values()), votes.c.current
+    )
+    latest = {(document, voter): (revision, key) for document, voter, revision, key in connection.execute(earlier)}
+    items = _Items(labels.keys(connection))
+    rows, replaced = [], []
+    for key, (document, vote) in enumerate(new, last_key(connection, votes) + 1):
+        voter = voter_keys[vote.voter, vote.kind]
+        revision, previous = latest.get((document, voter), (0, None))
+        latest[document, voter] = revision + 1, key
+        replaced += [previous] if previous else []
+        flags = (True, _judged(vote.annotation), vote.skipped, vote.suggested is not None)
+        rows.append(
+            (
+                key,
+                document,
+                voter,
+                revision + 1,
+                *flags,
+                vote.time,
+                vote.seconds,
+                vote.origin,
+                dumped(vote.meta),
+            )
+        )
+        for role, annotation in enumerate((vote.annotation, vote.annotation.against, vote.suggested)):
+            if annotation:
+                items.add(key, role, annotation)
+    for table, table_rows in (
+        (votes, rows),
+        (spans, items.spans),
+        (relations, items.relations),
+        (classes, items.classes),
+    ):
+        insert_rows(connection, table, table_rows)
+    if replaced:
+        connection.execute(votes.update().where(KEY.in_(replaced)).values(current=False))
+    kinds = {kind for _, kind in voter_keys}
+    if kinds.intersection(labels.HUMAN):
+        labels.recount_answers(connection, document_keys)
+    if kinds != {"consensus"}:
+        state.note_change(connection, "votes")
+
+
+class _Items:
+    """The rows of spans, relations and classes that some votes need."""
+
+    def __init__(self, label_keys: dict[tuple[LabelKind, str], int]) -> None:
+        self._labels = label_keys
+        self.spans: list[tuple[Any, ...]] = []
+        self.relations: list[tuple[Any, ...]] = []
+        self.classes: list[tuple[Any, ...]] = []
+
+    def add(self, vote: int, role: int, annotation: Annotation) -> None:
+        for position, span in enumerate(annotation.spans or ()):
+            label = self._labels["span", span.label] if span.label else None
+            details = (span.score, dumped(span.sources), dumped(span.meta))
+            self.spans.append((vote, role, position, span.start, span.end, label, *details))
+        for position, link in enumerate(annotation.relations or ()):
+            label = self._labels["relation", link.label]
+            self.relations.append((vote, role, position, link.head, link.tail, label, link.score, dumped(link.meta)))
+        for position, name in enumerate(annotation.classes or ()):
+            self.classes.append((vote, role, position, self._labels["class", name]))
+
+
+def _read(connection: Connection, *conditions: ColumnElement[bool]) -> Iterable[tuple[int, Vote]]:
+    """The votes that meet the conditions, oldest first, each with its document's key."""
+    chosen = select(votes, voters.c.name, voters.c.kind).join(voters).where(*conditions).order_by(KEY)
+    rows = connection.execute(chosen).all()
+    if not rows:
+        return
+    names: dict[int | None, str] = {key: name for (_, name), key in labels.keys(connection).items()}
+
+    def items(kind: str) -> Iterable[Any]:
+        table = labels.ITEMS[kind]
+        query = select(table).select_from(votes.join(voters).join(table)).where(*conditions)
+        return connection.execute(query.order_by(table.c.position)).all()
+
+    # Deleting a label leaves gaps among a vote's span positions, and relations with an end missing.
+    placed: defaultdict[tuple[int, int], dict[int, Span]] = defaultdict(dict)
+    for vote, role, position, start, end, label, score, sources, meta in items("span"):
+        placed[vote, role][position] = Span(start, end, names.get(label, ""), score, tuple(sources or ()), meta)
+    linked: defaultdict[tuple[int, int], list[Relation]] = defaultdict(list)
+    indices: dict[tuple[int, int], dict[int, int]] = {}
+    for vote, role, _, head, tail, label, score, meta in items("relation"):
+        if (vote, role) not in indices:
+            indices[vote, role] = {position: index for index, position in enumerate(placed[vote, role])}
+        if head in (index := indices[vote, role]) and tail in index:
+            linked[vote, role].append(Relation(index[head], index[tail], names[label], score, meta))
+    named: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
+    for vote, role, _, label in items("class"):
+        named[vote, role].append(names[label])
+
+    def annotation(at: tuple[int, int], judged: int = 0, against: Annotation | None = None) -> Annotation:
+        return Annotation(
+            tuple(placed[at].values()) if at in placed else () if judged & JUDGED["span"] else None,
+            tuple(linked[at]) if at in linked else () if judged & JUDGED["relation"] else None,
+            tuple(named[at]) if at in named else () if judged & JUDGED["class"] else None,
+            against,
+        )
+
+    for (
+        key,
+        document,
+        _,
+        revision,
+        _,
+        judged,
+        skipped,
+        assisted,
+        time,
+        seconds,
+        origin,
+        meta,
+        name,
+        kind,
+    ) in rows:
+        against = annotation((key, AGAINST)) if (key, AGAINST) in placed or (key, AGAINST) in named else None
+        suggested = annotation((key, SUGGESTED)) if assisted else None
+        given = annotation((key, GIVEN), judged, against)
+        yield document, Vote(name, given, kind, time, suggested, seconds, skipped, origin, meta, revision)
+
+
+def _grouped(found: Iterable[tuple[int, Vote]]) -> defaultdict[int, list[Vote]]:
+    grouped = defaultdict(list)
+    for document, vote in found:
+        grouped[document].append(vote)
+    return grouped
+
+
+def current(
+    connection: Connection, document_keys: Sequence[int], kinds: Sequence[str] | None = None
+) -> defaultdict[int, list[Vote]]:
+    of_kinds = [voters.c.kind.in_(kinds)] if kinds else []
+    return _grouped(_read(connection, votes.c.document.in_(document_keys), votes.c.current, *of_kinds))
+
+
+def history(connection: Connection, document_keys: Sequence[int]) -> defaultdict[int, list[Vote]]:
+    return _grouped(_read(connection, votes.c.document.in_(document_keys)))
+
+
+def in_page(connection: Connection) -> list[Vote]:
+    """Each first answer that came with suggestions, oldest first."""
+    return [vote for _, vote in _read(connection, votes.c.assisted, ~votes.c.skipped, votes.c.revision == 1)]
+
+
+def changed_since(connection: Connection, key: int, kinds: Sequence[str]) -> tuple[list[int], int]:
+    """The documents that got a vote from such voters after the vote `key`, and the key to ask from next time."""
+    query = select(votes.c.document).join(voters).where(key < KEY, voters.c.kind.in_(kinds)).distinct()
+    return sorted(connection.scalars(query)), last_key(connection, votes)
+
+
+def neighbours(connection: Connection, voter: str, document: int) -> tuple[int | None, int | None]:
+    """The documents that a person first answered in the page just before and just after this one."""
+    earlier = votes.alias()
+    again = exists().where(earlier.c.document == votes.c.document, earlier.c.voter == votes.c.voter)
+    again = again.where(earlier.c.revision < votes.c.revision, earlier.c.origin.is_(None))
+    firsts = (votes.c.voter == person(voter)) & votes.c.origin.is_(None) & ~again
+    here = connection.scalar(select(func.min(KEY)).where(firsts, votes.c.document == document))
+    query = select(votes.c.document).where(firsts).limit(1)
+    before = connection.scalar((query.where(here > KEY) if here else query).order_by(KEY.desc()))
+    return before, connection.scalar(query.where(here < KEY).order_by(KEY)) if here else None

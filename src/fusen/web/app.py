@@ -1,0 +1,64 @@
+"""The application: its routes, and how errors become replies."""
+
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from fusen.core import FusenError, InputError, NotFoundError
+from fusen.project import Project
+from fusen.project.annotating import ConflictError
+from fusen.project.project import NoModelError
+from fusen.project.scheme import LabelInUseError
+from fusen.web import pages
+from fusen.web.access import caller
+from fusen.web.api import data, labelling, model, scheme
+from fusen.web.api.shapes import Json
+from fusen.web.guard import LOOPBACK, Guard, host_name
+
+# The first class that an error is an instance of decides.
+_STATUSES = {ConflictError: 409, LabelInUseError: 409, NoModelError: 409, NotFoundError: 404, InputError: 422}
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    """Every failure is `{"detail": "one plain message"}`, which never repeats what was sent."""
+    headers = None
+    if isinstance(error, HTTPException):
+        if error.status_code == 401 and not request.url.path.startswith("/api/"):
+            return pages.render(request, "sign_in", 401)
+        status, detail, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        status, detail = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
+    elif isinstance(error, UnicodeError):
+        status, detail = 422, "The request holds text that is not valid Unicode."
+    else:
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503)
+        detail = str(error)
+    return Json({"detail": detail}, status, headers)
+
+
+def create_app(project: Project, token: str, hosts: Iterable[str] = ()) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from a CDN, so only the description is served.
+    app = FastAPI(title="Fusen", version=version("fusen"), docs_url=None, redoc_url=None)
+    app.state.project, app.state.token = project, token
+    app.add_middleware(Guard, hosts=LOOPBACK | {host_name(host) or host for host in hosts})
+    for kind in (HTTPException, RequestValidationError, UnicodeError, FusenError, OSError):
+        app.add_exception_handler(kind, _refuse)
+
+    @app.get("/api/health", tags=["server"])
+    async def health() -> dict[str, str]:
+        """Answers as soon as the server does. It needs no token."""
+        return {"status": "ok"}
+
+    api = APIRouter(prefix="/api", dependencies=[Depends(caller)])
+    for module in (labelling, model, data, scheme):
+        api.include_router(module.router)
+    app.include_router(api)
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    return app

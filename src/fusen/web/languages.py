@@ -1,0 +1,24 @@
+"""The interface's translations."""
+
+from functools import cache
+from pathlib import Path
+
+from babel.messages.pofile import read_po
+from starlette.requests import Request
+
+NAMES = {"en": "English", "ja": "日本語", "zh": "中文"}
+LOCALE = Path(__file__).parent / "locale"
+
+
+@cache
+def messages(language: str) -> dict[str, str]:
+    if language == "en":
+        return {}
+    with (LOCALE / f"{language}.po").open("rb") as file:
+        return {str(message.id): str(message.string) for message in read_po(file) if message.id}
+
+
+def language_of(request: Request) -> str:
+    """The language chosen in the page, else the first that the browser asks for."""
+    asked = [part.strip()[:2].lower() for part in request.headers.get("accept-language", "").split(",")]
+    return next((code for code in (request.cookies.get("fusen-language"), *asked) if code in NAMES), "en")

@@ -1,0 +1,130 @@
+// The labelling loop: show a document, take the answer, show the next.
+
+import { Editor } from "./annotate/editor.js";
+import { showDescriptions, showMeta, showPanels } from "./annotate/panels.js";
+import { api } from "./api.js";
+import { _, project } from "./boot.js";
+import { byId, guarded, toast } from "./dom.js";
+import { linkTo } from "./excerpt.js";
+import { onKey } from "./keyboard.js";
+import { classesOf, labelsOf } from "./scheme.js";
+import { describeModel, showWarning } from "./status.js";
+
+let task = null;
+let lastAnswered = null;
+let busy = false;
+let statusTimer;
+
+const editor = new Editor(byId("text"), () => {
+  showPanels(editor);
+  const possible = { back: task.previous, forward: task.revision, undo: editor.draft.past.length, redo: editor.draft.future.length };
+  for (const [command, can] of Object.entries(possible)) document.querySelector(`[data-command=${command}]`).disabled = !can;
+});
+
+function showStatus(status) {
+  showWarning(status);
+  const count = _("{answered} of {total} answered", { answered: status.answered, total: status.documents - status.gold });
+  byId("status").textContent = `${count} · ${describeModel(status)}`;
+  // Each document brings the status along, so it is asked for only while a person lingers and something is afoot.
+  clearTimeout(statusTimer);
+  if (status.trainer.activity !== "idle" || !byId("notice").hidden) statusTimer = setTimeout(refreshStatus, 5000);
+}
+
+const refreshStatus = () => api("GET", "status").then(showStatus, () => {});
+
+function show(next, chosen) {
+  task = next;
+  byId("task").hidden = document.querySelector(".side").hidden = !task;
+  byId("done").hidden = Boolean(task);
+  byId("document-id").textContent = task ? task.id + (task.gold ? ` · ${_("Gold")}` : "") : "";
+  history.replaceState(null, "", chosen ? linkTo(task.id) : "/");
+  if (!task) return refreshStatus();
+  editor.open(task);
+  showMeta(task.meta);
+  showStatus(task.status);
+  scrollTo(0, 0);
+  byId("text").focus({ preventScroll: true });
+}
+
+/** One request at a time: a second Enter must not answer a text that has not been seen. */
+const exclusive = (action) => guarded(async (argument) => {
+  if (busy) return;
+  busy = true;
+  try {
+    await action(argument);
+  } finally {
+    busy = false;
+  }
+});
+
+const open = exclusive(async (id) => show(await (id ? api("GET", "document", { query: { id } }) : api("POST", "next")), id));
+
+async function send(path, body) {
+  const { next } = await api("POST", path, { body: { id: task.id, ...body } });
+  editor.draft.forget();
+  lastAnswered = task.id;
+  show(next);
+}
+
+const submit = exclusive((withSuggestions) => {
+  const answer = editor.draft.answer(withSuggestions);
+  if (labelsOf("class").length && !project.multiple_classes && !classesOf(answer).length) return toast(_("Choose a class, or skip the document."));
+  return send("answer", { ...answer, revision: task.revision });
+});
+
+const commands = {
+  submit: () => submit(true),
+  skip: exclusive(() => send("skip", {})),
+  back: () => (task ? task.previous : lastAnswered) && open(task ? task.previous : lastAnswered),
+  forward: () => task.revision && open(task.following),
+  undo: () => editor.undo(),
+  redo: () => editor.redo(),
+  help: () => byId("help").showModal(),
+};
+
+function shortcut(key, { shiftKey: shift, altKey: alt, repeat }) {
+  return {
+    Enter: () => repeat || (editor.linking ? editor.accept() : submit(!shift)),
+    Escape: () => editor.clear(),
+    " ": () => editor.accept(),
+    a: () => editor.accept(),
+    x: () => editor.remove(),
+    Delete: () => editor.remove(),
+    Backspace: () => editor.remove(),
+    ArrowUp: () => editor.stepMark(-1),
+    ArrowDown: () => editor.stepMark(1),
+    ArrowLeft: () => (shift ? editor.extend(-1, alt) : editor.stepToken(-1, alt)),
+    ArrowRight: () => (shift ? editor.extend(1, alt) : editor.stepToken(1, alt)),
+    ",": () => editor.resize("start", !shift, alt),
+    ".": () => editor.resize("end", !shift, alt),
+    u: shift ? commands.redo : commands.undo,
+    s: () => repeat || commands.skip(),
+    b: commands.back,
+    n: commands.forward,
+    "/": commands.help,
+  }[key];
+}
+
+onKey((key, event) => {
+  let action;
+  if (!task) action = { b: commands.back, "/": commands.help }[key];
+  else if (event.ctrlKey || event.metaKey) action = { z: event.shiftKey ? commands.redo : commands.undo, y: commands.redo }[key];
+  else {
+    const label = project.labels.find((each) => each.key === key);
+    action = label ? () => editor.apply(label) : shortcut(key, event);
+  }
+  if (!action) return false;
+  if (!busy) action();
+});
+
+for (const button of document.querySelectorAll("[data-command]")) button.addEventListener("click", () => commands[button.dataset.command]());
+// A clicked button must not take the focus, or the next Enter would press it again.
+byId("main").addEventListener("mousedown", (event) => event.target.closest("#task button, #marks button, [data-command]") && event.preventDefault());
+document.addEventListener("copy", (event) => {
+  if (!editor.selection || !getSelection().isCollapsed) return;
+  event.clipboardData.setData("text/plain", editor.offsets.slice(editor.selection));
+  event.preventDefault();
+});
+
+showDescriptions();
+open(new URLSearchParams(location.search).get("id"));

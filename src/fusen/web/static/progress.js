@@ -1,0 +1,28 @@
+import { api } from "./api.js";
+import { _, number } from "./boot.js";
+import { barChart, figure, lineChart } from "./charts.js";
+import { byId, guarded, h, replace } from "./dom.js";
+import { chip, colorOf } from "./scheme.js";
+import { showWarning } from "./status.js";
+
+const show = guarded(async () => {
+  const progress = await api("GET", "progress");
+  const { model, median_seconds: seconds } = progress;
+  showWarning(progress);
+  replace(byId("figures"),
+    figure(_("Answered"), number(progress.answered), `/ ${number(progress.documents - progress.gold)}`),
+    figure(_("Skipped"), number(progress.skipped)),
+    figure(_("Gold"), number(progress.gold)),
+    figure(_("Seconds per document"), seconds == null ? "–" : seconds.toFixed(1)),
+    figure(_("Model"), model ? `#${model.version}` : "–", model && _("trained in {seconds} s", { seconds: model.seconds.toFixed(1) })),
+  );
+  const lines = [
+    { name: _("F1 of the suggestions"), points: progress.suggestion_curve },
+    { name: _("F1 on gold documents"), points: progress.gold_curve },
+  ].filter(({ points }) => points.length).map(({ name, points }) => ({ name, points: points.map((point) => [point.documents, point.f1]) }));
+  replace(byId("curve"), lines.length ? lineChart(lines, _("Documents labelled")) : h("p", { class: "empty muted" }, _("The curve starts after ten answers.")));
+  replace(byId("counts"), barChart(progress.labels.map(({ kind, name, count }) => ({ name: chip(kind, name), value: count, color: colorOf(kind, name) }))));
+});
+
+show();
+setInterval(() => document.hidden || show(), 10_000);
