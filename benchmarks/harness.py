@@ -12,14 +12,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fusen import Project
+from fusen.encoder import DEFAULT_ENCODER, EncoderSpec, VectorCache, open_encoder
 from fusen.formats import ReadOptions, read_records
+from fusen.learn import Featurizer
 
 HERE = Path(__file__).parent
 DATA = Path(os.environ.get("FUSEN_DATA", HERE.parent.parent / "shared" / "data"))
-
-PEERS = {
-    "taggers": ["spacy", "python-crfsuite", "ja-ginza"],
-}
 
 
 def language_of(name):
@@ -34,14 +32,24 @@ def shuffled(records, seed):
     return random.Random(seed).sample(records, len(records))
 
 
+def cached_featurizer(language):
+    """For runs that measure accuracy alone: vectors are kept from one run to the next."""
+    encoder = open_encoder(EncoderSpec(DEFAULT_ENCODER))
+    return Featurizer(language, VectorCache(encoder, HERE / ".vectors", max_bytes=20 * 2**30))
+
+
 def run_peer(environment, script, job):
-    """Run peer_scripts/SCRIPT.py in its own environment. It reads a JSON job and prints a JSON result last."""
+    """Run peer_scripts/SCRIPT.py with the packages of peer_scripts/ENVIRONMENT.txt.
+
+    It reads a JSON job, and prints a JSON result as its last line.
+    """
     folder = HERE / ".peers" / environment
     python, stamp = folder / "bin" / "python", folder / "installed.txt"
-    if not stamp.exists() or stamp.read_text().split() != PEERS[environment]:
+    requirements = HERE / "peer_scripts" / f"{environment}.txt"
+    if not stamp.exists() or stamp.read_text() != requirements.read_text():
         venv.create(folder, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", *PEERS[environment]], check=True)
-        stamp.write_text("\n".join(PEERS[environment]))
+        subprocess.run([python, "-m", "pip", "install", "-q", "-r", requirements], check=True)
+        stamp.write_text(requirements.read_text())
     command = [python, HERE / "peer_scripts" / f"{script}.py"]
     done = subprocess.run(command, input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])

@@ -5,6 +5,7 @@ from fusen.core.labels import Label, LabelKind
 from fusen.core.values import (
     LANGUAGES,
     Annotation,
+    Candidate,
     Document,
     Language,
     Link,
@@ -21,6 +22,7 @@ from fusen.core.values import (
 __all__ = [
     "LANGUAGES",
     "Annotation",
+    "Candidate",
     "Document",
     "FusenError",
     "InputError",

@@ -158,6 +158,15 @@ class Document:
 
 
 @dataclass(frozen=True, slots=True)
+class Candidate:
+    """What a rule or a classifier decides on: a pair of spans, or with neither the whole document."""
+
+    document: Document
+    head: Span | None = None
+    tail: Span | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Record:
     """A document with one annotation, as files and the API carry it.
 

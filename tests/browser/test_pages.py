@@ -1,0 +1,62 @@
+from playwright.sync_api import expect
+from support import marked, read_jsonl
+
+from fusen import Label
+from fusen.web.pages import PAGES
+
+MARKUP = "</script></textarea><img src=x id=injected>"
+
+
+def test_upload_search_and_download(project, visit, tmp_path):
+    (tmp_path / "good.csv").write_text("Text;Topic\nRain in Lisbon;weather\nSun in Porto;weather\n")
+    (tmp_path / "bad.jsonl").write_text("{")
+    page = visit(project, "/data")
+    page.set_input_files("[name=file]", [tmp_path / "good.csv", tmp_path / "bad.jsonl"])
+    page.click("#upload button.primary")
+    expect(page.locator("#result")).to_contain_text("good.csv: 2 new documents")
+    expect(page.locator("#result")).to_contain_text("bad.jsonl, line 1")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert [record["meta"] for record in read_jsonl(download.value.path())] == [{"Topic": "weather"}] * 2
+    page.goto("/documents")
+    page.fill("[name=q]", "ＰＯＲＴＯ")
+    expect(page.locator("#documents li")).to_have_count(1)
+    page.click("#documents a")
+    expect(page.locator("#text .letters")).to_have_text("Sun in Porto")
+
+
+def test_editing_labels_and_guidelines(project, visit):
+    project.import_([marked("Ada of Acme", PER=["Ada"], ORG=["Acme"]), "more"])
+    page = visit(project, "/labels")
+    rows = page.locator("[data-kind=span] form")
+    rows.first.locator("[name=name]").fill("Person")
+    page.keyboard.press("Enter")
+    expect(page.locator("#toast")).to_have_text("Saved.")
+    page.once("dialog", lambda dialog: dialog.accept())
+    rows.nth(1).get_by_role("button", name="Delete").click()
+    expect(rows).to_have_count(4)
+    assert [span.label for span in next(project.records()).annotation.spans] == ["Person"]
+    page.fill("#guidelines-text", "Mark whole names.")
+    with page.expect_response("**/api/scheme"):
+        page.click("#guidelines button")
+    page.goto("/")
+    expect(page.locator(".guidelines")).to_have_text("Mark whole names.")
+
+
+def test_markup_stays_text_on_every_page(project, visit):
+    project.scheme.save(Label(MARKUP, description=MARKUP))
+    project.scheme.guidelines = MARKUP
+    project.import_([marked(MARKUP, **{MARKUP: ["img"]}), {"id": MARKUP, "text": MARKUP, "meta": {MARKUP: MARKUP}}])
+    page = visit(project)
+    expect(page.locator("#text .letters")).to_have_text(MARKUP)
+    for path in PAGES:
+        page.goto(path, wait_until="networkidle")
+        assert page.locator("#injected").count() == 0
+
+
+def test_language_and_theme_are_remembered(project, visit):
+    page = visit(project, "/documents")
+    page.select_option("#theme", "dark")
+    page.select_option("#language", "zh")
+    expect(page.locator("h1")).to_have_text("文档")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(23, 23, 21)")

@@ -1,0 +1,46 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from fusen import Project
+from fusen.encoder import DEFAULT_ENCODER, EncoderError, EncoderSpec, open_encoder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """CI installs everything, so a skip there means that something did not get tested."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    try:
+        return open_encoder(EncoderSpec(DEFAULT_ENCODER))
+    except EncoderError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def new_project(tmp_path):
+    """Makes projects on sparse features, unless `encoder=None` asks for the default encoder."""
+    made = []
+
+    def make(lang="en", **options):
+        made.append(Project.init(tmp_path / f"project-{len(made)}", lang, **{"encoder": "none", **options}))
+        return made[-1]
+
+    yield make
+    for project in made:
+        project.close()
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project(spans=["PER", "ORG", "LOC", "DATE"])

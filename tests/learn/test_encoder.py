@@ -1,0 +1,84 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from fusen.encoder import DEFAULT_ENCODER, EncoderError, EncoderSpec, VectorCache, open_encoder
+from fusen.text import tokenize
+
+TEXTS = ["Marie Curie moved to Paris in 1891.", "夏目漱石は東京で生まれた。", "鲁迅出生于绍兴。"]
+
+
+def reference(model, tokenizer, text, layer):
+    states = model(**tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states[layer]
+    return states[0, 1:-1].detach().numpy()
+
+
+def cosines(first, second):
+    first, second = first.astype(float), second.astype(float)
+    return (first * second).sum(axis=1) / np.linalg.norm(first, axis=1) / np.linalg.norm(second, axis=1)
+
+
+def test_vectors_agree_with_transformers(encoder):
+    transformers = pytest.importorskip("transformers")
+    model = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
+    for text, (_, states) in zip(TEXTS, encoder.read(TEXTS), strict=True):
+        assert cosines(states, reference(model, tokenizer, text, 4)).min() > 0.98
+    text = "Unbelievably tasty"
+    pieces, count = reference(model, tokenizer, text, 4), len(tokenizer.tokenize("Unbelievably"))
+    means = np.array([pieces[:count].mean(axis=0), pieces[count:].mean(axis=0)])
+    assert cosines(encoder.encode([tokenize(text, "en")])[0], means).min() > 0.98
+
+
+@pytest.mark.parametrize("family", ["Bert", "Roberta"])
+def test_other_families_load_from_a_folder(family, tmp_path, monkeypatch, encoder):
+    transformers = pytest.importorskip("transformers")
+    monkeypatch.setenv("FUSEN_CACHE", str(tmp_path / "cache"))
+    transformers.set_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 64}
+    config = getattr(transformers, f"{family}Config")(vocab_size=len(tokenizer), initializer_range=0.1, **sizes)
+    model = getattr(transformers, f"{family}Model")(config).eval()
+    model.save_pretrained(tmp_path / "model")
+    tokenizer.save_pretrained(tmp_path / "model")
+    [(_, states)] = open_encoder(EncoderSpec(str(tmp_path / "model"))).read(TEXTS[:1])
+    assert cosines(states, reference(model, tokenizer, TEXTS[0], 2)).min() > 0.995
+
+
+def test_vectors_do_not_depend_on_the_batch(encoder):
+    texts = [tokenize(text, "en") for text in [*TEXTS, "", "\u200b"]]
+    for tokens, vectors in zip(texts, encoder.encode(texts), strict=True):
+        assert np.array_equal(vectors, encoder.encode([tokens])[0])
+
+
+def test_a_long_text_is_read_to_its_end(encoder):
+    filler = "The weather was mild and the roads were quiet. "
+    [long, short] = encoder.encode([tokenize(filler * count + TEXTS[0], "en") for count in (150, 10)])
+    assert np.abs(long).sum(axis=1).min() > 0
+    assert cosines(long[-8:], short[-8:]).min() > 0.8
+
+
+def test_the_cache_encodes_once_and_survives_damage(encoder, tmp_path, monkeypatch):
+    texts = [tokenize(text, "en") for text in TEXTS]
+    cache, encode, encoded = VectorCache(encoder, tmp_path / "vectors"), encoder.encode, []
+    monkeypatch.setattr(encoder, "encode", lambda texts: encoded.extend(texts) or encode(texts))
+    first = cache.encode(texts)
+    damaged = next((tmp_path / "vectors").iterdir())
+    damaged.write_bytes(damaged.read_bytes()[:-2] + b"!!")
+    assert all(map(np.array_equal, first, cache.encode(texts)))
+    assert len(encoded) == len(texts) + 1
+    shutil.rmtree(tmp_path / "vectors")
+    assert all(map(np.array_equal, first, cache.encode(texts)))
+
+
+def test_the_cache_stays_under_its_limit(encoder, tmp_path):
+    VectorCache(encoder, tmp_path, max_bytes=20_000).encode([tokenize(f"text {n}", "en") for n in range(30)])
+    assert 0 < sum(path.stat().st_size for path in tmp_path.iterdir()) <= 20_000
+
+
+def test_an_unsupported_model_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("FUSEN_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
+    with pytest.raises(EncoderError, match="it is a gpt2 model"):
+        open_encoder(EncoderSpec(str(tmp_path)))
