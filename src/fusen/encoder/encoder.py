@@ -1,6 +1,7 @@
 """Running a converted encoder."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from fusen.text import Tokens
 WINDOW = 254
 MARGIN = 24
 """Word pieces at a window's inner edges that serve only as context."""
+
+_CAPITALS = re.compile(r"\b[A-Z]{4,}\b")
 
 
 class Encoder:
@@ -50,13 +53,18 @@ class Encoder:
         results: list[tuple[Integers, Floats]] = []
         windows = []
         for text in texts:
-            encoding = self._tokenizer.encode(text, add_special_tokens=False)
+            encoding = self._tokenizer.encode(_CAPITALS.sub(self._calm, text), add_special_tokens=False)
             ids = encoding.ids
             states = np.empty((len(ids), self.width), np.float32)
             results.append((np.array(encoding.offsets, np.int64).reshape(-1, 2), states))
             windows += [(ids[seen], kept, states[seen]) for seen, kept in _windows(len(ids), self._window)]
         on_all_cores(self._run, windows)
         return results
+
+    def _calm(self, capitals: re.Match[str]) -> str:
+        """A cased model reads "JAPAN" as meaningless fragments, so it gets "Japan"; "NATO" it knows."""
+        word = capitals[0]
+        return word if self._tokenizer.token_to_id(word) is not None else word.capitalize()
 
     def _run(self, window: tuple[list[int], slice, Floats]) -> None:
         inner, kept, states = window

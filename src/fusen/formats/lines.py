@@ -14,7 +14,7 @@ from charset_normalizer import from_bytes
 from fusen.core import InputError, limits
 from fusen.formats.options import ReadOptions
 
-_USUAL_ENCODINGS = {"en": ["cp1252"], "ja": ["cp932", "euc_jp"], "zh": ["gb18030", "big5"]}
+_USUAL_ENCODINGS = {"en": ["cp1252"], "ja": ["cp932", "euc_jp"], "zh": ["gb18030"]}
 _SAMPLE_BLOCKS = 4
 
 
@@ -33,11 +33,11 @@ def _encoding(path: Path, options: ReadOptions) -> str:
         file.seek(0)
         blocks = iter(lambda: file.read(2**16) + file.readline(4 * limits.LINE_CHARACTERS), b"")
         sample = b"".join(islice((block for block in blocks if not block.isascii()), _SAMPLE_BLOCKS))
-    usual = _USUAL_ENCODINGS[options.language]
-    matches = from_bytes(sample, cp_isolation=["utf_8", *usual], threshold=99, preemptive_behaviour=False)
-    # Left to itself, the library prefers cp932 or GB18030 for some short texts that are valid UTF-8.
-    readable = [match.encoding for match in matches]
-    return "utf_8" if not readable or "utf_8" in readable else readable[0]
+    usual = ["utf_8", *_USUAL_ENCODINGS[options.language]]
+    matches = from_bytes(sample, cp_isolation=usual, threshold=99, preemptive_behaviour=False)
+    # On a few words the library's ranking is a toss-up, even against valid UTF-8; the commoner encoding then wins.
+    close = [each.encoding for each in matches if each.encoding == "utf_8" or each.chaos <= matches[0].chaos + 0.1]
+    return min(close, key=usual.index, default="utf_8")
 
 
 def read_lines(path: Path, options: ReadOptions) -> Iterator[str]:

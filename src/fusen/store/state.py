@@ -21,7 +21,7 @@ def put(connection: Connection, name: str, value: object) -> None:
 
 
 def changes(connection: Connection) -> dict[str, int]:
-    stored = dict(connection.execute(select(counters.c.name, counters.c.value)).tuples().all())
+    stored = dict(connection.execute(select(counters.c.name, counters.c.value)).all())
     return {"documents": 0, "labels": 0, "votes": 0} | stored
 
 

@@ -26,7 +26,7 @@ def person(name: str) -> ScalarSelect[int]:
 
 
 def all_voters(connection: Connection) -> list[tuple[str, VoterKind]]:
-    return list(connection.execute(select(voters.c.name, voters.c.kind).order_by(voters.c["key"])).tuples())
+    return list(connection.execute(select(voters.c.name, voters.c.kind).order_by(voters.c["key"])))
 
 
 def _judged(annotation: Annotation) -> int:

@@ -22,6 +22,10 @@ _CLOSED_CLASSES = {
     "CONJ": "and or but nor so yet if because although though while whereas unless whether when where how why",
     "AUX": "am is are was were be been being has have had having do does did will would shall should can "
     "could may might must 're 've 'll 'd 'm",
+    "VERB": "say says said go goes went gone get gets got make makes made take takes took taken come comes came see "
+    "saw seen know knew known give gave given find found think thought tell told become became leave bring brought "
+    "begin began begun keep kept hold held write wrote written meet met pay paid ran sat speak spoke grow grew grown "
+    "lose lost fell fallen rose risen send sent build built sell sold buy bought won led born include includes",
     "PART": "not 's 't up out off down",
     "ADV": "very too also just only still already never always often now then here again more most well",
 }
