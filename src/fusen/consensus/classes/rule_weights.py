@@ -1,0 +1,115 @@
+"""How far each rule can be trusted, from how often rules fire together.
+
+A signal of strength u is right with probability u, and otherwise fires regardless of the class. If two signals err
+independently, they fire together 1 + u₁u₂K times as often as by chance, where K is -1 if they contradict each other
+and positive if they agree. Strengths are fitted to those ratios by weighted least squares: a method of moments, as
+in Ratner et al. 2019, "Training Complex Models with Multi-Task Weak Supervision". Unlike a likelihood fitted by EM,
+it cannot drift to clusters that are not the classes, and where rules do not overlap it keeps its prior.
+
+Signals that agree more often than their strengths explain are copies in part, and share one vote between them.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fusen.consensus.classes.ballots import Signals
+from fusen.core.arrays import Floats, Integers
+from fusen.learn.compiled import kernel
+
+PRIOR_STRENGTH = 0.8
+PRIOR_WEIGHT = 10.0
+MISFIT = 0.4
+"""How far a pair's ratio may be off however many items there are, since no two rules are quite independent."""
+AGREEMENT_WEIGHT = 0.4
+"""Agreement says less than conflict does, as rules for one class often look at the same words."""
+TRUSTED_ITEMS = 10
+"""How many items with a trusted label weigh as much as all that the other rules say about a signal."""
+_STRENGTHS = (0.02, 0.95)
+_PAIRS_TO_COUNT = 5e7
+_ITERATIONS = 50
+
+
+@kernel
+def _add_pairs(together: Floats, columns: Integers, bounds: Integers, items: Integers) -> None:
+    """Count each pair once, in one triangle or the other."""
+    for item in items:
+        for first in range(bounds[item], bounds[item + 1]):
+            counts = together[columns[first]]
+            for second in range(first, bounds[item + 1]):
+                counts[columns[second]] += 1
+
+
+def _co_occurrences(signals: Signals) -> tuple[Floats, int]:
+    """How often two signals are given on one item, and in how many items: a sample, if there are very many."""
+    cast = signals.cast
+    pairs = float(np.square(np.diff(cast.indptr), dtype=np.float64).sum()) / 2
+    items = np.flatnonzero(np.random.default_rng(0).random(cast.shape[0]) * pairs <= _PAIRS_TO_COUNT)
+    together = np.zeros((cast.shape[1], cast.shape[1]))
+    _add_pairs(together, cast.indices, cast.indptr, items)
+    return together + together.T - np.diag(together.diagonal()), len(items)
+
+
+def _by_chance(together: Floats, item_count: int, voters: Integers) -> Floats:
+    """How often each pair would fire together if neither knew the class.
+
+    A rule with one label speaks by firing at all. A rule with several is compared only where it votes: where that
+    is says little, and rules that look at the same items would else seem to copy each other.
+    """
+    siblings = (voters[:, None] == voters).astype(np.float64)
+    several = siblings.sum(axis=1) > 1
+    within = np.where(several, together @ siblings, together.diagonal()[:, None])
+    scopes = np.where(several, siblings @ together.diagonal(), item_count)
+    shared = np.where(several[:, None], siblings @ within, scopes)
+    expected: Floats = within * within.T / np.maximum(shared, 1) * (1 - siblings)
+    return expected
+
+
+def _shares(together: Floats, explained: Floats, agreeing: NDArray[np.bool_]) -> Floats:
+    """The part of a vote that each signal keeps: 1 if it has no copies, 1/n if it is one of n exact ones."""
+    most = np.sqrt(np.outer(together.diagonal(), together.diagonal()))
+    explained = np.minimum(explained, 0.95 * most)
+    likeness = np.clip((together - explained) / np.maximum(most - explained, 1e-9), 0, 1) * agreeing
+    shares: Floats = 1 / np.maximum((likeness**2).sum(axis=1), 1)
+    return shares
+
+
+def class_prior(signals: Signals, background: bool = False) -> Floats:
+    """Halfway between even and the classes' shares of the votes, which also reflect what rules were easy to write."""
+    counts = np.bincount(signals.cast.indices, minlength=len(signals.classes)) @ signals.supports + 1
+    if background:
+        counts[0] += np.count_nonzero(~signals.voted)
+    prior: Floats = (counts / counts.sum() + 1 / len(counts)) / 2
+    return prior
+
+
+def rule_weights(signals: Signals, prior: Floats, trusted: Floats | None = None) -> Floats:
+    """Signals × classes: the log-likelihood ratio that each signal adds.
+
+    `trusted` is how often each signal was given on each true class, among items whose class is known.
+    """
+    together, item_count = _co_occurrences(signals)
+    expected = _by_chance(together, item_count, signals.voters)
+    chance = np.clip(signals.supports @ prior, 1e-6, 1 - 1e-6)
+    kinship = (signals.supports * prior) @ signals.supports.T / np.outer(chance, chance) - 1
+    agreeing = kinship > 0
+    excess = together / np.maximum(expected, 1e-9) - 1
+    weights = (
+        expected / (1 + MISFIT**2 * expected) * np.where(agreeing, AGREEMENT_WEIGHT / np.maximum(kinship, 1) ** 2, 1)
+    )
+    # A rule that fires more often than its class occurs must often be wrong, so a broad one starts out weaker.
+    coverage = together.diagonal() / max(1, item_count)
+    assumed = strengths = PRIOR_STRENGTH * (1 - coverage)
+    for _ in range(_ITERATIONS):
+        shares = _shares(together, expected * (1 + kinship * np.outer(strengths, strengths)), agreeing)
+        slopes = kinship * strengths
+        weighted = weights * shares * slopes
+        fitted = PRIOR_WEIGHT * assumed + (weighted * excess).sum(axis=1)
+        fitted /= PRIOR_WEIGHT + (weighted * slopes).sum(axis=1)
+        strengths = (strengths + fitted.clip(*_STRENGTHS)) / 2
+    if trusted is not None:
+        right, seen = (trusted * signals.supports).sum(axis=1), trusted.sum(axis=1)
+        measured = (right - chance * seen) / (1 - chance)
+        strengths = np.clip((TRUSTED_ITEMS * strengths + measured) / (TRUSTED_ITEMS + seen), *_STRENGTHS)
+    ratios = shares * np.log1p(strengths / (1 - strengths) / chance)
+    evidence: Floats = (ratios[:, None] * signals.supports).astype(np.float32)
+    return evidence
