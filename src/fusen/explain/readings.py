@@ -1,0 +1,150 @@
+"""From an explanation to the rules that it could mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from fusen.core import Candidate, InputError, LabelKind, Language
+from fusen.explain.chart import SLACK, Chart, Phrase, is_unskippable, skip_cost
+from fusen.explain.grammar import Grammar, grammar
+from fusen.explain.lexing import Word, languages_of, lex
+from fusen.explain.phrases import Setting, X, Y
+from fusen.explain.vocabulary import vocabulary
+from fusen.rules import Corpus, Lists, Rule, Verdict
+from fusen.rules import conditions as c
+from fusen.rules.index import normal_form
+from fusen.rules.parsing import check_text
+
+MOST_CHARACTERS = 500
+_MOST_READINGS = 24
+_MOST_WORDS_IN_A_TERM = 5
+_IN_A_CONCLUSION = ("ARG", "NOT", "NONE", "LIST")
+_PROPOSALS: tuple[c.Proposal, ...] = (c.Runs("names"), c.Runs("capitalised"), c.Runs("noun_phrases"), c.Word())
+
+
+@dataclass(frozen=True, slots=True)
+class Parse:
+    """A rule, how far-fetched it is as a reading, and the words of the explanation that it makes no use of."""
+
+    rule: Rule
+    cost: int
+    skipped: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    """`refused` says why a reading is no rule. Where nothing was read, `unplaced` holds the negations and numbers."""
+
+    language: Language
+    words: list[Word]
+    parses: list[Parse]
+    refused: dict[c.Condition, str]
+    unplaced: tuple[str, ...]
+
+
+class Reader:
+    """Reads explanations of one vote on one example."""
+
+    def __init__(
+        self, kind: LabelKind, verdict: Verdict, example: Candidate | None, corpus: Corpus, lists: Lists
+    ) -> None:
+        self.kind, self.verdict, self.example, self._lists = kind, verdict, example, lists
+        self._setting = Setting(kind, corpus.language)
+        self._example_text = normal_form.__wrapped__(example.document.text) if example else ""
+        self._entity_labels = set(corpus.entity_labels)
+        self.own: Corpus | None = None
+        """The example alone, as a corpus."""
+        if example:
+            arguments = [span for span in (example.head, example.tail) if span and kind == "relation"]
+            spans = {*corpus.entities_in(example.document), *arguments}
+            self.own = Corpus([example], corpus.language, {example.document.id: spans})
+            self._entity_labels.update(self.own.entity_labels)
+
+    def lex(self, text: str) -> tuple[Language, list[Word]]:
+        """Of the languages that the script allows, the one in which most of the text is known."""
+        options = []
+        for language in languages_of(text, self._setting.language):
+            extra = vocabulary(language, self._entity_labels, self._lists, self.example)
+            options.append((language, lex(text, language, extra, self._example_text)))
+        return max(options, key=lambda option: sum(word.end - word.start for word in option[1] if word.senses))
+
+    def parse(self, text: str) -> Parsed:
+        if len(text) > MOST_CHARACTERS:
+            raise InputError(
+                f"The explanation has {len(text):,} characters; the limit is {MOST_CHARACTERS}. "
+                "Split it into shorter ones."
+            )
+        check_text(text)
+        language, words = self.lex(text)
+        rules = grammar(language)
+        reason = _reason(words, rules)
+        aside = [word for word in words if word not in reason]
+        clauses = Chart(reason, self._unquoted_terms(text, reason), rules, self._setting).clauses()
+        parses: dict[Rule, Parse] = {}
+        refused: dict[c.Condition, str] = {}
+        for clause in clauses:
+            if clause.cost > clauses[0].cost + SLACK:
+                break
+            unused = aside + [word for at, word in enumerate(reason) if not clause.used >> at & 1]
+            skipped = tuple(
+                text[word.start : word.end]
+                for word in sorted(unused, key=lambda word: word.start)
+                if skip_cost(word, rules) > SLACK or word.is_content
+            )
+            try:
+                for rule in self._rules(clause.meaning):
+                    parses.setdefault(rule, Parse(rule, clause.cost, skipped))
+            except InputError as error:  # such as "between X and Y" said of a class
+                refused[clause.meaning] = str(error)
+        unplaced = tuple(text[word.start : word.end] for word in reason if is_unskippable(word, rules))
+        return Parsed(language, words, list(parses.values())[:_MOST_READINGS], refused, () if clauses else unplaced)
+
+    def _unquoted_terms(self, text: str, words: list[Word]) -> Iterator[Phrase]:
+        """Runs of words that the example has (ECHO), and words that "the word ..." can name (NAMEABLE)."""
+        for start, first in enumerate(words):
+            for end, last in enumerate(words[start : start + _MOST_WORDS_IN_A_TERM], start + 1):
+                string, run = text[first.start : last.end], words[start:end]
+                if last.meaning("STRING") or last.meaning("ARG") in (X, Y) or not normal_form(string):
+                    break
+                term, used = c.Term((string,)), (1 << end) - (1 << start)
+                occurs = self.own is not None and normal_form(string) in self._example_text
+                echoed = occurs and self.own is not None and len(self.own.index.find_terms((string,), "whole")) > 0
+                if len(run) == 1 and (echoed or first.is_content):
+                    yield Phrase("NAMEABLE", start, end, term, 0, used)
+                if not occurs:
+                    break
+                is_trimmed = (
+                    not (first.meaning("FILLER") or last.meaning("FILLER"))
+                    and string[0].isalnum()
+                    and string[-1].isalnum()
+                )
+                if echoed and is_trimmed and any(word.is_content for word in run):
+                    yield Phrase("ECHO", start, end, term, 0, used)
+
+    def _rules(self, condition: c.Condition) -> Iterator[Rule]:
+        label, against, reverse = self.verdict.label, self.verdict.against, self.verdict.reverse
+        for proposal, rest in _span_rules(condition) if self.kind == "span" else [(None, condition)]:
+            yield Rule("", self.kind, label, rest, against, reverse, proposal)
+
+
+def _reason(words: list[Word], rules: Grammar) -> list[Word]:
+    """Leave out a restated label, whose "not" is no part of the rule: "not married, because ...", "..., so no"."""
+
+    def says_nothing(aside: list[Word]) -> bool:
+        return all(skip_cost(word, rules) <= SLACK or any(map(word.meaning, _IN_A_CONCLUSION)) for word in aside)
+
+    for at, word in enumerate(words):
+        if word.meaning("BECAUSE") and at and says_nothing(words[:at]):
+            return _reason(words[at:], rules)
+        if word.meaning("THEREFORE") and at and says_nothing(words[at + 1 :]):
+            return words[:at]
+    return words
+
+
+def _span_rules(condition: c.Condition) -> list[tuple[c.Proposal | None, c.Condition]]:
+    """What to mark. An explanation seldom says, so each usual kind of span is a reading, and the example decides."""
+    conjuncts = condition.conditions if isinstance(condition, c.And) else (condition,)
+    for each in conjuncts:
+        if isinstance(each, c.Equals) and each.part == c.Part("X"):
+            rest = tuple(other for other in conjuncts if other is not each)
+            return [(c.Term(each.terms), rest[0] if len(rest) == 1 else c.And(rest))]
+    return [(proposal, condition) for proposal in _PROPOSALS]
