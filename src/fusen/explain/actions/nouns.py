@@ -29,7 +29,7 @@ def word_that(test: p.Predicate) -> Meanings:
     match test:
         case p.Cased(case):
             yield c.Word(case), 0
-        case p.Affix(edge, things, "words") if things.mode in ("any", "all"):
+        case p.Affix(edge, things) if things.mode in ("any", "all"):
             yield c.Term(things.strings(), match="prefix" if edge == "start" else "suffix"), 0
         case p.Has(things) if things.mode == "any":
             yield c.Term(things.strings(), match="anywhere"), 0
