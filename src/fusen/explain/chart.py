@@ -7,7 +7,7 @@ was skipped inside it, plus the doubts of the productions that built it.
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, count
 from typing import Any
 
@@ -19,10 +19,11 @@ from fusen.explain.phrases import Senseless, Setting
 SLACK = 2
 """How much more than the cheapest reading another may cost and still be plausible."""
 
+_REASON = "Reason"
 _UNSKIPPABLE = 1000
 _WIDEST_GAP = 4
 _MEANINGS_PER_CELL = 12
-_MOST_STEPS = 60_000
+_MOST_STEPS = 30_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,7 @@ class Chart:
             self._fill(start, leaves[start])
 
     def _fill(self, start: int, leaves: list[Phrase]) -> None:
+        self._cheapest_reason = _UNSKIPPABLE - SLACK - 1
         agenda = [(leaf.end, leaf.cost, next(self._steps), leaf) for leaf in leaves]
         heapq.heapify(agenda)
         cells: dict[tuple[str, int], dict[Any, int]] = defaultdict(dict)
@@ -81,15 +83,18 @@ class Chart:
                     heapq.heappush(agenda, (built.end, built.cost, next(self._steps), built))
 
     def _extend(self, production: Production, parts: list[Phrase], cost: int) -> Iterator[Phrase]:
+        is_reason = production.category == _REASON
         if len(parts) == len(production.symbols):
-            yield from self._build(production, parts, cost)
+            cost += self._skipped[-1] - self._skipped[parts[-1].end] if is_reason else 0
+            if not is_reason or cost <= self._cheapest_reason + SLACK:
+                yield from self._build(production, parts, cost)
             return
         symbol, end = production.symbols[len(parts)], parts[-1].end
-        # Whole clauses may lie far apart; the parts of one may not.
-        widest = _UNSKIPPABLE - 1 if production.symbols[0].category == "Clause" else _WIDEST_GAP
         for start in range(end, self._size):
             gap = self._skipped[start] - self._skipped[end]
-            if gap > widest or (symbol.tight and self._solid[start] > self._solid[end]):
+            # Whole clauses may lie far apart; the parts of one may not.
+            is_too_wide = cost + gap > self._cheapest_reason + SLACK if is_reason else gap > _WIDEST_GAP
+            if is_too_wide or (symbol.tight and self._solid[start] > self._solid[end]):
                 return
             for part in self._starting[start].get(symbol.category, ()):
                 yield from self._extend(production, [*parts, part], cost + gap + part.cost)
@@ -105,15 +110,16 @@ class Chart:
             meanings = list(production.action(**arguments))
         except (Senseless, InputError):  # the rule language refuses, say, a window of no words
             return
-        used = sum(part.used for part in parts)
+        end, used = parts[-1].end, sum(part.used for part in parts)
+        if production.category == _REASON:
+            end, self._cheapest_reason = self._size, min(self._cheapest_reason, cost)
         for meaning, doubt in meanings:
-            yield Phrase(production.category, parts[0].start, parts[-1].end, meaning, cost + doubt, used)
+            yield Phrase(production.category, parts[0].start, end, meaning, cost + doubt, used)
 
-    def clauses(self) -> list[Phrase]:
-        """Every clause as a reading of the whole, cheapest first: the words around it are paid for too."""
-        found = []
-        for clause in (each for starting in self._starting for each in starting.get("Clause", ())):
-            outside = self._skipped[clause.start] + self._skipped[-1] - self._skipped[clause.end]
-            if outside < _UNSKIPPABLE:
-                found.append(Phrase("Clause", 0, self._size, clause.meaning, clause.cost + outside, clause.used))
-        return sorted(found, key=lambda clause: (clause.cost, -clause.used.bit_count()))
+    def readings(self) -> list[Phrase]:
+        """The plausible readings of the whole, cheapest first."""
+        reasons = (each for starting in self._starting for each in starting.get(_REASON, ()))
+        found = [replace(each, start=0, cost=each.cost + self._skipped[each.start]) for each in reasons]
+        most = min([_UNSKIPPABLE - 1, *(each.cost + SLACK for each in found)])
+        plausible = [each for each in found if each.cost <= most]
+        return sorted(plausible, key=lambda each: (each.cost, -each.used.bit_count()))

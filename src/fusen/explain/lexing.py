@@ -9,7 +9,7 @@ import regex
 from fusen.core import Language
 from fusen.explain.grammar import Sense, grammar
 from fusen.rules import conditions as c
-from fusen.rules.index import normal_form
+from fusen.rules.index import continues_word, normal_form
 from fusen.text import tokenize
 from fusen.text.speech import parts_of_speech
 
@@ -136,7 +136,7 @@ def lex(text: str, language: Language, vocabulary: Mapping[str, list[Sense]], ex
         words += _segments(text, [atom for atom in atoms if start <= atom.start < end], lexicon)
         if found:
             words.append(Word(found.start(), found.end(), (("STRING", _quoted_term(found[1], example)),)))
-    continuing = {start for start, tag in zip(tokens.starts, tokens.tags, strict=True) if tag.startswith(("I-", "E-"))}
+    continuing = {start for start, tag in zip(tokens.starts, tokens.tags, strict=True) if continues_word(tag)}
     joined: list[Word] = []
     for word in _with_numerals_joined(text, words):
         if joined and word.start in continuing and not word.senses and not joined[-1].senses:

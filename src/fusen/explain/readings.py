@@ -78,12 +78,10 @@ class Reader:
         rules = grammar(language)
         reason = _reason(words, rules)
         aside = [word for word in words if word not in reason]
-        clauses = Chart(reason, self._unquoted_terms(text, reason), rules, self._setting).clauses()
+        clauses = Chart(reason, self._unquoted_terms(text, reason), rules, self._setting).readings()
         parses: dict[Rule, Parse] = {}
         refused: dict[c.Condition, str] = {}
         for clause in clauses:
-            if clause.cost > clauses[0].cost + SLACK:
-                break
             unused = aside + [word for at, word in enumerate(reason) if not clause.used >> at & 1]
             skipped = tuple(
                 text[word.start : word.end]

@@ -112,9 +112,7 @@ def _argument_at(argument: c.Argument, place: Place) -> c.Condition:
             return negation(beyond) if reach is None else c.Compare(c.Count(beyond), "<", reach.number)
         case Place("left" | "right" | "near", Group() as things) if not things.parts:
             return _seen_from(things, own, place)
-        case Place("left" | "right" | "near", anchor, reach) if anchor in (other, None) and (
-            reach or place.search != "near"
-        ):
+        case Place("left" | "right" | "near", anchor, reach) if anchor == other:
             leader: c.Argument = "X" if (argument == "X") == (place.search == "left") else "Y"
             order = [] if place.search == "near" else [c.Precedes(leader)]
             return combination("all", [*order, *([comparison(c.Distance(reach.unit), reach)] if reach else [])])

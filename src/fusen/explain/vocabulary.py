@@ -1,6 +1,7 @@
 """The words that one project and one example add to a lexicon."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from fusen.core import Candidate, Language
 from fusen.explain import phrases
@@ -16,6 +17,7 @@ def _names(label: str) -> set[str]:
     return {form + ending for form in (name, normal_form(name.replace("_", " "))) for ending in ("", "s")}
 
 
+@lru_cache(maxsize=1024)
 def _type_names(label: str, language: Language) -> set[str]:
     """A label's own name, and the everyday words for it: "people" for PER."""
     types = {

@@ -58,9 +58,9 @@ class Corpus:
     def _document_spans(self) -> list[Collection[Span]]:
         if self._given_spans is not None:
             return [self._given_spans.get(document.id, ()) for document in self.documents]
-        spans: list[set[Span]] = [set() for _ in self.documents]
+        spans: list[list[Span]] = [[] for _ in self.documents]
         for number, candidate in zip(self.places.documents.tolist(), self.candidates, strict=True):
-            spans[number].update(filter(None, (candidate.head, candidate.tail)))
+            spans[number] += filter(None, (candidate.head, candidate.tail))
         return list(spans)
 
     @cached_property

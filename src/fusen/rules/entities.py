@@ -19,11 +19,12 @@ class Entities:
         lengths = texts.ends - texts.starts + 1
         offsets = np.cumsum(lengths) - lengths
         self.shifts: Integers = offsets - texts.starts
-        found = [
+        distinct = {
             (offset + span.start, offset + span.end, span.label)
             for offset, each in zip(offsets.tolist(), spans, strict=True)
-            for span in sorted(set(each))
-        ]
+            for span in each
+        }
+        found = sorted(distinct)
         self._ranges = Ranges(*np.array([each[:2] for each in found], np.int64).reshape(-1, 2).T)
         self._labels = np.array([each[2] for each in found], str)
 

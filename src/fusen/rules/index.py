@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -14,7 +14,7 @@ from fusen.core import Language
 from fusen.core.arrays import Integers
 from fusen.rules.conditions import Casing, Match, Unit
 from fusen.rules.votes import Mask
-from fusen.text import Tokens, fold, tokenize
+from fusen.text import fold, tokenize
 from fusen.text.sentences import sentence_starts
 from fusen.text.speech import parts_of_speech
 
@@ -34,22 +34,13 @@ CASE_TESTS: dict[Casing, Callable[[str], bool]] = {
 def normal_form(text: str) -> str:
     """Folded, with a space only where one divides two words: "Ex - Wife" and "ex-wife" are one term."""
     folded = " ".join(fold(text).replace("’", "'").split())
-    return folded if " " not in folded else str(_LOOSE_SPACE.sub("", folded))
+    is_plain = " " not in folded or (folded.isascii() and folded.replace(" ", "").isalnum())
+    return folded if is_plain else str(_LOOSE_SPACE.sub("", folded))
 
 
-def _starts_word(tag: str) -> bool:
-    """A Chinese token is a character, whose tag says whether it continues a word."""
-    return not tag.startswith(("I-", "E-"))
-
-
-def word_ranges(tokens: Tokens) -> list[tuple[int, int]]:
-    """The words of one text. Punctuation is not a word."""
-    ranges: list[tuple[int, int]] = []
-    for start, end, word, tag in zip(tokens.starts, tokens.ends, tokens.words, tokens.tags, strict=True):
-        if word[0].isalnum():
-            continues = ranges and ranges[-1][1] == start and not _starts_word(tag)
-            ranges.append((ranges.pop()[0] if continues else start, end))
-    return ranges
+def continues_word(tag: str) -> bool:
+    """A Chinese token is a character, whose tag says where in a word it stands."""
+    return tag.startswith(("I-", "E-"))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -86,10 +77,14 @@ class TextIndex:
         self._codes = np.fromiter(map(codes.__getitem__, words), np.int32, len(words))
         self.words = self._find_words()
         self._stream, self._stream_tokens = self._fold_tokens()
+        self.in_case = cache(self._in_case)
         self.find_terms = lru_cache(maxsize=256)(self._find_terms)
 
     def tokens_where(self, test: Callable[[str], bool]) -> Mask:
         return np.array([test(word) for word in self._vocabulary], bool)[self._codes]
+
+    def _in_case(self, case: Casing) -> Mask:
+        return self.tokens_where(CASE_TESTS[case])
 
     def merged(self, members: Mask, continues: Mask) -> Ranges:
         """The member tokens, with each one that `continues` joined to a member just before it."""
@@ -105,7 +100,7 @@ class TextIndex:
         is_word = self.tokens_where(lambda word: word[0].isalnum())
         if self.language != "zh":
             return self.tokens[is_word]
-        continues = np.array([not _starts_word(tag) for tokens in self.tokenised for tag in tokens.tags], bool)
+        continues = np.array([continues_word(tag) for tokens in self.tokenised for tag in tokens.tags], bool)
         return self.merged(is_word, continues & (self.gaps() == 0))
 
     def _fold_tokens(self) -> tuple[bytes, Ranges]:
@@ -173,6 +168,14 @@ class TextIndex:
         """For each range, the first word that shares a character with it, and the word after the last."""
         first = np.searchsorted(self.words.ends, ranges.starts, "right")
         return first, np.maximum(first, np.searchsorted(self.words.starts, ranges.ends, "left"))
+
+    def outer_words(self, ranges: Ranges, take: int) -> Ranges:
+        """The first `take` words of each range, or the last if it is negative."""
+        first, stop = self.words_touching(ranges)
+        first, stop = (first, np.minimum(stop, first + take)) if take > 0 else (np.maximum(first, stop + take), stop)
+        starts, ends, some = ranges.starts.copy(), ranges.starts.copy(), first < stop
+        starts[some], ends[some] = self.words.starts[first[some]], self.words.ends[stop[some] - 1]
+        return Ranges(np.maximum(starts, ranges.starts), np.minimum(ends, ranges.ends))
 
     def words_inside(self, ranges: Ranges) -> Integers:
         first = np.searchsorted(self.words.starts, ranges.starts, "left")

@@ -12,10 +12,9 @@ from fusen.core import Language
 from fusen.core.arrays import Integers
 from fusen.rules import conditions as c
 from fusen.rules.entities import Entities
-from fusen.rules.index import CASE_TESTS, Ranges, normal_form, word_ranges
+from fusen.rules.index import CASE_TESTS, Ranges, TextIndex, normal_form
 from fusen.rules.places import Area, Hits, Places
 from fusen.rules.votes import Mask
-from fusen.text import tokenize
 
 _OPERATORS: dict[c.Operator, Callable[[Integers, int], Mask]] = {
     "<": operator.lt,
@@ -30,12 +29,15 @@ _TAKEN = {"whole": 0, "first_word": 1, "last_word": -1}
 
 @lru_cache(maxsize=16)
 def _table(known: c.Known, language: Language) -> frozenset[tuple[str, str]]:
-    def key(name: str) -> str:
-        if known.by != "whole" and (words := word_ranges(tokenize(name, language))):
-            name = name[slice(*words[0 if known.by == "first_word" else -1])]
-        return normal_form(name)
-
-    pairs = [(key(first), key(second)) for first, second in known.pairs.entries]
+    names = [name for pair in known.pairs.entries for name in pair]
+    if take := _TAKEN[known.by]:
+        # As one text, since tokenising each name alone costs several times as much.
+        index = TextIndex(["\n".join(names)], language)
+        lengths = np.array([len(name) for name in names])
+        ends = np.cumsum(lengths + 1) - 1
+        names = index.strings(index.outer_words(Ranges(ends - lengths, ends), take))
+    forms = list(map(normal_form, names))
+    pairs = list(zip(forms[::2], forms[1::2], strict=True))
     return frozenset(pairs if known.ordered else pairs + [(second, first) for first, second in pairs])
 
 
@@ -134,7 +136,7 @@ class Interpreter:
                 case c.Word(None):
                     yield from area.hits(self._index.words)
                 case c.Word(case) if case:
-                    yield from area.hits(self._index.tokens[self._index.tokens_where(CASE_TESTS[case])])
+                    yield from area.hits(self._index.tokens[self._index.in_case(case)])
                 case c.Entity(labels):
                     entities = self._entities()
                     yield from area.hits(entities.labelled(labels), entities.shifts[self.places.documents])

@@ -89,19 +89,14 @@ class Places:
         return ranges
 
     def part(self, part: Part) -> Ranges:
-        whole, take, words = self.named(part.of), part.take, self.index.words
+        whole, take = self.named(part.of), part.take
         if take == 0:
             return whole
-        if part.unit == "characters":
-            starts, ends = (whole.starts, whole.starts + take) if take > 0 else (whole.ends + take, whole.ends)
-        else:
-            first, stop = self.index.words_touching(whole)
-            first, stop = (
-                (first, np.minimum(stop, first + take)) if take > 0 else (np.maximum(first, stop + take), stop)
-            )
-            starts, ends, some = whole.starts.copy(), whole.starts.copy(), first < stop
-            starts[some], ends[some] = words.starts[first[some]], words.ends[stop[some] - 1]
-        return Ranges(np.maximum(starts, whole.starts), np.minimum(ends, whole.ends))
+        if part.unit == "words":
+            return self.index.outer_words(whole, take)
+        if take > 0:
+            return Ranges(whole.starts, np.minimum(whole.starts + take, whole.ends))
+        return Ranges(np.maximum(whole.ends + take, whole.starts), whole.ends)
 
     def areas(self, region: Region) -> Iterator[Area]:
         rows = np.arange(len(self))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fusen.rules import conditions as c
-from fusen.rules.index import CASE_TESTS, Ranges, TextIndex
+from fusen.rules.index import Ranges, TextIndex
 from fusen.rules.interpreter import Interpreter
 from fusen.rules.places import Area, Hits
 from fusen.rules.votes import Mask
@@ -26,13 +26,13 @@ def _cue_tokens(index: TextIndex, condition: c.Condition) -> Mask:
 
 def _runs(index: TextIndex, kind: c.RunKind, condition: c.Condition) -> Ranges:
     if kind == "capitalised":
-        members = index.tokens_where(CASE_TESTS["capitalised"])
+        members = index.in_case("capitalised")
     else:
         members = np.isin(index.parts_of_speech, _PARTS_OF_SPEECH[kind])
     # A hyphen or apostrophe inside a name, as in "Jean-Luc", "O'Neil" or ジョン・スミス, does not end it.
     gaps = index.gaps()
     tight = (gaps == 0) & (np.roll(gaps, -1) == 0) & np.roll(members, 1) & np.roll(members, -1)
-    members |= tight & index.tokens_where(lambda word: word in ("-", "'", "’", "&", "・", "·"))
+    members = members | tight & index.tokens_where(lambda word: word in ("-", "'", "’", "&", "・", "·"))
     continues = gaps == 0
     spaced = np.flatnonzero(members & (gaps == 1))
     continues[spaced] = [index.text[start - 1] in " \u3000" for start in index.tokens.starts[spaced].tolist()]

@@ -1,5 +1,6 @@
 """What one voter said about a list of candidates, as sparse arrays."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -70,15 +71,16 @@ class Votes:
     @classmethod
     def from_list(cls, votes: Iterable[Truth]) -> "Votes":
         """From each candidate's label, verdict, several of them, or None."""
-        codes: dict[Verdict, int] = {}
-        cells = [
-            (row, codes.setdefault(verdict, len(codes)))
-            for row, vote in enumerate(votes)
-            if vote
-            for verdict in dict.fromkeys(map(as_verdict, [vote] if isinstance(vote, str | Verdict) else vote))
-        ]
-        rows, choices = np.array(cells, np.int64).reshape(-1, 2).T
-        return cls(rows, choices, tuple(codes))
+        rows_by_vote: dict[str | Verdict, list[int]] = defaultdict(list)
+        for row, vote in enumerate(votes):
+            for each in (vote,) if isinstance(vote, str | Verdict) else vote or ():
+                rows_by_vote[each].append(row)
+        rows: dict[Verdict, Integers] = {}
+        for each, own in rows_by_vote.items():
+            verdict = as_verdict(each)
+            rows[verdict] = np.union1d(rows.get(verdict, own), own)
+        choices = np.repeat(np.arange(len(rows)), np.array([len(own) for own in rows.values()], np.int64))
+        return cls(np.concatenate([np.zeros(0, np.int64), *rows.values()]), choices, tuple(rows))
 
     def mask(self, size: int, verdict: Verdict | None = None) -> Mask:
         """The candidates that got `verdict`, or any vote."""

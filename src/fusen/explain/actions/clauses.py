@@ -1,6 +1,7 @@
 """Statements, and the conditions that they add up to."""
 
 from dataclasses import replace
+from typing import Literal
 
 from fusen.explain import phrases as p
 from fusen.explain.actions import nouns
@@ -59,9 +60,9 @@ def words_at(extent: Amount, place: Place, unit: c.Unit | None = None) -> Meanin
     extent = replace(extent, unit=unit or extent.unit)
     if place.search == "between" and (place.anchor is None or place.anchor.is_pair):
         yield from apart(p.PAIR, extent)
-    elif place.search == "in" and place.anchor:
+    elif place.search == "in" and place.anchor and extent.number:
         yield Statement(place.anchor, p.Sized(extent)), 0
-    elif extent.unit == "words" and place.reach is None:
+    elif extent.unit == "words" and place.reach is None and place.search != "in":
         yield Statement(Group((c.Word(),), extent), place), 0
 
 
@@ -69,6 +70,15 @@ def has_at(setting: Setting, args: Group, things: Group, place: Place, negative:
     """X has "a" before it."""
     if args != p.TEXT or place.anchor or place.search in ("start", "end"):
         yield from state(setting, things, replace(place, anchor=place.anchor or args), negative)
+
+
+def equated(args: Group, things: Group) -> Meanings:
+    yield Statement(args, p.Is(things)), 0
+
+
+def ordered(arg: Group, order: Literal["left", "right"]) -> Meanings:
+    """X comes first."""
+    yield Statement(arg, Place(order, p.Y if arg == p.X else p.X)), 0
 
 
 def apart(args: Group, extent: Amount) -> Meanings:
@@ -143,6 +153,11 @@ def distance(args: Group, extent: Amount) -> Meanings:
 
 def join_clauses(first: c.Condition, second: c.Condition, join: p.Mode = "all") -> Meanings:
     yield combination(join, (first, second)), 0
+
+
+def regroup(first: c.Condition, inner: p.Mode, second: c.Condition, join: p.Mode, rest: c.Condition) -> Meanings:
+    """Clauses otherwise group from the right."""
+    return join_clauses(combination(inner, (first, second)), rest, join)
 
 
 def contradict(clause: c.Condition) -> Meanings:

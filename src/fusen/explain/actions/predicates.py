@@ -84,7 +84,9 @@ def affix(setting: Setting, edge: p.Edge, group: Group) -> Meanings:
 
 
 def among(things: Group) -> Meanings:
+    """People say that X is "Lee" of an "Ada Lee" too."""
     yield p.Is(things), 0
+    yield p.Has(things), 2
 
 
 def is_not(things: Group) -> Meanings:
