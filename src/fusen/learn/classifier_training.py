@@ -10,10 +10,12 @@ from fusen.learn.features import look_up
 from fusen.learn.instances import Instances
 from fusen.learn.lbfgs import minimize
 
-SPARSE_SCALE = 4.0
-VECTOR_SCALE = 3.0
+SPARSE_SCALE = 3.0
+VECTOR_SCALE = 5.0
 BIAS_SCALE = 2.0
 """The prior deviation of a score's three parts."""
+_HIGHEST_THRESHOLD = 0.4
+_EXAMPLES_TO_TRUST = 200
 _ITERATIONS = 100
 _TOLERANCE = 1e-3
 _LEVELS_PER_DEVIATION = 24  # training holds vectors as int8: a quarter of the memory to read at each step
@@ -141,18 +143,17 @@ class Regression:
 
 
 def _thresholds(targets: Floats, weights: Floats, multiple: bool, background: bool) -> Floats:
-    """F1 peaks at half its own value (Lipton et al. 2014): a rare label's share for a model that knows nothing,
-    one half for a perfect one. With no gold to tell which this is, take their geometric mean."""
-    shares = (weights @ targets + 0.5) / (weights.sum() + 1)
-    thresholds: Floats = np.sqrt(np.minimum(shares, 0.5) / 2).astype(np.float32)
+    """F1 peaks at a threshold of half its own value (Lipton et al. 2014), which is about a rare label's share while
+    the model knows little. With no gold to measure F1, the threshold rises from there as examples of the label come."""
+    if not multiple and not background:
+        return np.ones(targets.shape[1], np.float32)
+    sought = targets if multiple else 1 - targets[:, :1]
+    shares = (weights @ sought + 0.5) / (weights.sum() + 1)
+    inexperience = _EXAMPLES_TO_TRUST / (_EXAMPLES_TO_TRUST + sought[weights > 0].sum(axis=0))
+    thresholds: Floats = np.minimum(shares ** ((1 + inexperience) / 2), _HIGHEST_THRESHOLD, dtype=np.float32)
     if multiple:
         return thresholds
-    if not background:
-        return np.ones_like(thresholds)
-    odds = np.sqrt(min(1 - shares[0], 0.5) / 2)
-    thresholds[:] = odds / (1 - odds)
-    thresholds[0] = 1
-    return thresholds
+    return np.append(1 - thresholds, np.repeat(thresholds, targets.shape[1] - 1))
 
 
 def fit_classifier(

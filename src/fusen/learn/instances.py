@@ -11,10 +11,14 @@ import numpy as np
 from fusen.core import InputError, Span
 from fusen.core.arrays import Floats, Integers
 from fusen.learn.compiled import kernel
-from fusen.learn.features import PREFIX3, SHAPE, TAG, WORD, Features, join_keys
+from fusen.learn.features import TAG, WORD, Features, join_keys
+from fusen.text import fold
 
 _CONTEXT = 3
 """Tokens on either side of a span that count as its context."""
+_SPELT_OUT = 500
+"""Characters that are also read as character n-grams, which help short texts and would swamp long ones."""
+_OPENING = np.exp(np.arange(16, dtype=np.float32) / -3)
 
 _Zone = tuple[Integers, float]
 """The keys found in one part of the text, and the length of the vector that they form together."""
@@ -94,7 +98,8 @@ def _row(zones: Sequence[_Zone], vectors: Sequence[Floats]) -> Instances:
     sizes = np.array([size for _, size in zones]) / np.sqrt(np.maximum(counts, 1))
     keys = join_keys(np.concatenate(distinct), np.repeat(np.arange(len(zones), dtype=np.uint64), counts))
     values = np.repeat(sizes.astype(np.float32), counts)
-    return Instances(keys, values, np.array([0, len(keys)]), np.concatenate(vectors, dtype=np.float16)[None])
+    vector = np.concatenate(vectors, dtype=np.float16)
+    return Instances(keys, values, np.array([0, len(keys)]), vector[None])
 
 
 def _mean(vectors: Floats) -> Floats:
@@ -103,9 +108,12 @@ def _mean(vectors: Floats) -> Floats:
 
 
 def _document(features: Features) -> Instances:
-    keys = features.keys
-    zones = [(_ngrams(keys[:, WORD], 2), 1.0), (keys[:, [PREFIX3, SHAPE]].ravel(), 0.5)]
-    return _row(zones, [_mean(features.vectors)])
+    characters = np.array(list(map(ord, fold(features.tokens.text[:_SPELT_OUT]))), np.uint64)
+    zones = [(_ngrams(features.keys[:, WORD], 2), 1.0), (_ngrams(characters, 4), 1.0)]
+    # How a text opens often says what kind it is, and a mean over the whole drowns that.
+    opening = features.vectors[: len(_OPENING)]
+    fading = _OPENING[: len(opening)]
+    return _row(zones, [_mean(features.vectors), fading @ opening / max(1, fading.sum())])
 
 
 def _pair(features: Features, head: Span, tail: Span) -> Instances:
@@ -114,12 +122,17 @@ def _pair(features: Features, head: Span, tail: Span) -> Instances:
     first, second = sorted(ends, key=lambda end: end.start)
     between = slice(first.stop, max(first.stop, second.start))
     order = np.array([head.start > tail.start], np.uint64)
-    distance = (between.stop - between.start).bit_length()
+    gap = between.stop - between.start
+    lead_in = slice(max(0, second.start - _CONTEXT), second.start)
+    one, other = (words[end.start : end.stop].tolist() for end in ends)
+    likeness = (one == other) + 2 * (one[:1] == other[:1]) + 4 * (one[-1:] == other[-1:])
     zones = [
         (_ngrams(words[between], 2), 1.0),
         (join_keys(_ngrams(words[between], 2), order), 0.5),
         (_ngrams(tags[between], 3), 0.3),
-        (join_keys(np.array([0, 1 + distance], np.uint64), order), 0.5),
+        (join_keys(np.array([0, 1 + gap.bit_length()], np.uint64), order), 0.5),
+        (_ngrams(words[lead_in], 2), 0.5),
+        (np.array([likeness], np.uint64), 0.5),
         (words, 0.3),
     ]
     for end in ends:
@@ -128,4 +141,5 @@ def _pair(features: Features, head: Span, tail: Span) -> Instances:
             (_ngrams(words[max(0, end.start - _CONTEXT) : end.start], 2), 0.4),
             (_ngrams(words[end.stop : end.stop + _CONTEXT], 2), 0.4),
         ]
-    return _row(zones, [*(_mean(vectors[end.start : end.stop]) for end in ends), _mean(vectors[between])])
+    parts = [*(slice(end.start, end.stop) for end in ends), between, lead_in]
+    return _row(zones, [_mean(vectors[part]) for part in parts])

@@ -12,6 +12,12 @@ from fusen.core import InputError
 from fusen.core.arrays import Floats, Integers
 
 
+def normalised(counts: Floats) -> Floats:
+    """Each row as shares of its sum; a row of zeros stays so."""
+    shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-30)
+    return shares
+
+
 @dataclass(frozen=True)
 class Ballots:
     """Parallel arrays with an entry per vote: on which item, by which voter, for or against which class.
@@ -89,7 +95,7 @@ class Signals:
 
     def tallies(self) -> Floats:
         """Votes per item and class. A vote against a class is shared among the others."""
-        tallies: Floats = self.cast @ (self.supports / np.maximum(self.supports.sum(axis=1, keepdims=True), 1))
+        tallies: Floats = self.cast @ normalised(self.supports)
         return tallies
 
     def counts(self, beliefs: Floats) -> Floats:

@@ -8,20 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from fusen.consensus.classes.ballots import Ballots, Signals
+from fusen.consensus.classes.ballots import Ballots, normalised
+from fusen.consensus.classes.combined import combine, only
 from fusen.consensus.classes.dawid_skene import dawid_skene
 from fusen.consensus.classes.reports import report_on_voters
-from fusen.consensus.classes.rule_weights import class_prior, rule_weights
+from fusen.consensus.classes.targets import with_silent
 from fusen.core import InputError
 from fusen.core.arrays import Floats
 from fusen.learn.instances import Instances
 
 Method = Literal["model", "majority", "dawid-skene"]
 METHODS: tuple[Method, ...] = get_args(Method)
-
-HABITS = 0.5
-"""People stumble over the same hard items, which full confusion matrices mistake for each one's own habit."""
-_RULED_OUT = -1e4
 
 
 @dataclass(frozen=True)
@@ -59,20 +56,20 @@ def consolidate_classes(
         raise InputError(f"There are {len(instances)} instances for {ballots.item_count} items. Describe every item.")
     signals, certain = ballots.signals(class_count), _one_hot(known or {}, ballots.item_count, class_count)
     settled = certain.sum(axis=1) > 0
-    if method == "majority":
-        tallies = np.where(settled[:, None], certain, signals.tallies()) + 1e-9
-        probabilities = tallies / tallies.sum(axis=1, keepdims=True)
-    elif method == "dawid-skene":
-        scores = np.log(class_prior(signals)) + _only(certain)
-        probabilities = softmax(scores + dawid_skene(signals, scores), axis=1)
-    else:
-        people = ballots.people[signals.voters]
-        probabilities = _model(signals.select(~people), signals.select(people), certain, background)
     labelled = signals.voted | settled
-    if background:
-        probabilities[~labelled] = np.eye(class_count)[0]
+    if method == "model":
+        people = ballots.people[signals.voters]
+        probabilities, targets, weights = combine(
+            signals.select(~people), signals.select(people), certain, instances, background
+        )
+    else:
+        if method == "majority":
+            probabilities = normalised(np.where(settled[:, None], certain, signals.tallies()) + 1e-9)
+        else:
+            probabilities = softmax(dawid_skene(signals, only(certain)), axis=1)
+        targets, weights = with_silent(probabilities, np.ones(len(labelled)), labelled, background)
     reports = report_on_voters(signals, probabilities, len(ballots.people))
-    return ClassConsensus(probabilities, labelled, *reports, probabilities, (labelled | background).astype(np.float32))
+    return ClassConsensus(probabilities, labelled, *reports, targets, weights)
 
 
 def _one_hot(known: Mapping[int, int], item_count: int, class_count: int) -> Floats:
@@ -82,18 +79,3 @@ def _one_hot(known: Mapping[int, int], item_count: int, class_count: int) -> Flo
             raise InputError(f"Known item {item} or its class {label} is out of range. Number both from 0.")
         certain[item, label] = 1
     return certain
-
-
-def _only(support: Floats) -> Floats:
-    """Scores that rule out the classes with no support, on the items where some class has any."""
-    return np.where((support > 0) | ~support.any(axis=1, keepdims=True), 0, _RULED_OUT)
-
-
-def _model(rules: Signals, people: Signals, certain: Floats, background: bool) -> Floats:
-    answers = np.where(certain.any(axis=1, keepdims=True), certain, people.tallies())
-    answers /= np.maximum(answers.sum(axis=1, keepdims=True), 1e-9)
-    prior = class_prior(rules, background)
-    # Rules and the text can side with one person against another, but never overrule them all.
-    scores = np.log(prior) + rules.cast @ rule_weights(rules, prior, rules.counts(answers)) + _only(answers)
-    probabilities: Floats = softmax(scores + dawid_skene(people, scores, HABITS), axis=1)
-    return probabilities

@@ -8,7 +8,7 @@ voter of the same accuracy whose errors fall evenly, so that a few votes make no
 import numpy as np
 from scipy.special import softmax
 
-from fusen.consensus.classes.ballots import Signals
+from fusen.consensus.classes.ballots import Signals, normalised
 from fusen.core.arrays import Floats
 
 PRIOR_ACCURACY = 0.8
@@ -29,17 +29,22 @@ def _confusions(counts: Floats, habits: float) -> Floats:
 
 
 def dawid_skene(signals: Signals, scores: Floats, habits: float = 1.0) -> Floats:
-    """Items × classes: the log-likelihood of each item's votes. `scores` are log-odds from all other evidence.
+    """Add what the votes say to `scores`, the log-odds from all other evidence as items × classes.
 
     `habits` is how much of a voter's pattern of errors counts: at 0 only their accuracy does.
     """
-    beliefs = signals.tallies()
-    beliefs /= np.maximum(beliefs.sum(axis=1, keepdims=True), 1e-9)
+    rows = np.flatnonzero(signals.voted)
+    beliefs = normalised(signals.tallies())
+    implied = softmax(scores[rows], axis=1).sum(axis=0) + PRIOR_VOTES
     for _ in range(_ITERATIONS):
         counts = signals.confusion_counts(signals.counts(beliefs), 1 + signals.voters.max(initial=0))
         likelihoods = _confusions(counts, habits)[signals.voters, :, signals.classes]
-        evidence: Floats = signals.cast @ np.log(np.where(signals.against[:, None], 1 - likelihoods, likelihoods))
-        earlier, beliefs = beliefs, softmax(scores + evidence, axis=1)
-        if np.abs(beliefs - earlier)[signals.voted].max(initial=0) < _TOLERANCE:
+        updated: Floats = scores + signals.cast @ np.log(
+            np.where(signals.against[:, None], 1 - likelihoods, likelihoods)
+        )
+        # The classes' frequencies among these items, in place of those that the other evidence implies.
+        updated[rows] += np.log((beliefs.sum(axis=0) + PRIOR_VOTES) / implied)
+        earlier, beliefs[rows] = beliefs[rows], softmax(updated[rows], axis=1)
+        if np.abs(beliefs[rows] - earlier).max(initial=0) < _TOLERANCE:
             break
-    return evidence
+    return updated

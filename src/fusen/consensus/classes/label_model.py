@@ -5,10 +5,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
+from scipy.special import softmax
 
 from fusen.consensus.classes.ballots import Signals
 from fusen.consensus.classes.reports import report_on_voters
-from fusen.consensus.classes.rule_weights import class_prior, rule_weights
+from fusen.consensus.classes.rule_weights import rule_weights
 from fusen.core import InputError
 from fusen.core.arrays import Floats, Integers
 from fusen.learn.compiled import kernel, one_blas_thread
@@ -28,8 +29,12 @@ class LabelModel:
     reliabilities: Floats
     confusions: Floats
 
-    def __init__(self, class_count: int | None = None) -> None:
-        """`class_count` is needed only if the last class gets no vote in the matrix that is fitted."""
+    def __init__(self, class_count: int | None = None, background: bool = False) -> None:
+        """`class_count` is needed only if the last class gets no vote in the matrix that is fitted.
+
+        `background` says that class 0 means "none of the others", as for relations.
+        """
+        self._background = background
         self._class_count = class_count
         self._weights: Floats | None = None
 
@@ -40,14 +45,12 @@ class LabelModel:
         glance = votes[:: 1 + len(votes) // 1000]
         share = _VOTES_TO_FIT / max(1.0, len(votes) * np.count_nonzero(glance >= 0) / max(1, len(glance)))
         signals = _signals(votes if share >= 1 else votes[random.random(len(votes)) < share], size)
-        prior = class_prior(signals)
         with one_blas_thread():
-            evidence = rule_weights(signals, prior)
+            prior, evidence = rule_weights(signals, background=self._background)
         self._bias = np.log(prior)
         self._weights = np.zeros((votes.shape[1], 1 + size))
         self._weights[signals.voters, 1 + signals.classes] = evidence.max(axis=1)
-        probabilities = np.exp(self._bias + signals.cast @ evidence)
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        probabilities = softmax(self._bias + signals.cast @ evidence, axis=1)
         self.reliabilities, self.confusions = report_on_voters(signals, probabilities, votes.shape[1])
         return self
 

@@ -11,8 +11,9 @@ Signals that agree more often than their strengths explain are copies in part, a
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from fusen.consensus.classes.ballots import Signals
+from fusen.consensus.classes.ballots import Signals, normalised
 from fusen.core.arrays import Floats, Integers
 from fusen.learn.compiled import kernel
 
@@ -22,6 +23,7 @@ MISFIT = 0.4
 """How far a pair's ratio may be off however many items there are, since no two rules are quite independent."""
 AGREEMENT_WEIGHT = 0.4
 """Agreement says less than conflict does, as rules for one class often look at the same words."""
+EVENNESS = 0.25
 TRUSTED_ITEMS = 10
 """How many items with a trusted label weigh as much as all that the other rules say about a signal."""
 _STRENGTHS = (0.02, 0.95)
@@ -49,67 +51,77 @@ def _co_occurrences(signals: Signals) -> tuple[Floats, int]:
     return together + together.T - np.diag(together.diagonal()), len(items)
 
 
-def _by_chance(together: Floats, item_count: int, voters: Integers) -> Floats:
-    """How often each pair would fire together if neither knew the class.
+def _by_chance(
+    together: Floats, item_count: int, voters: Integers, several: NDArray[np.bool_]
+) -> tuple[Floats, Floats]:
+    """How often each pair would fire together if neither knew the class, and if one copied the other.
 
     A rule with one label speaks by firing at all. A rule with several is compared only where it votes: where that
     is says little, and rules that look at the same items would else seem to copy each other.
     """
-    siblings = (voters[:, None] == voters).astype(np.float64)
-    several = siblings.sum(axis=1) > 1
+    siblings = csr_array(voters[:, None] == voters)
     within = np.where(several, together @ siblings, together.diagonal()[:, None])
     scopes = np.where(several, siblings @ together.diagonal(), item_count)
     shared = np.where(several[:, None], siblings @ within, scopes)
-    expected: Floats = within * within.T / np.maximum(shared, 1) * (1 - siblings)
-    return expected
+    return within * within.T / np.maximum(shared, 1) * (voters[:, None] != voters), np.sqrt(within * within.T)
 
 
-def _shares(together: Floats, explained: Floats, agreeing: NDArray[np.bool_]) -> Floats:
+def _shares(together: Floats, explained: Floats, most: Floats, agreeing: NDArray[np.bool_]) -> Floats:
     """The part of a vote that each signal keeps: 1 if it has no copies, 1/n if it is one of n exact ones."""
-    most = np.sqrt(np.outer(together.diagonal(), together.diagonal()))
     explained = np.minimum(explained, 0.95 * most)
     likeness = np.clip((together - explained) / np.maximum(most - explained, 1e-9), 0, 1) * agreeing
     shares: Floats = 1 / np.maximum((likeness**2).sum(axis=1), 1)
     return shares
 
 
-def class_prior(signals: Signals, background: bool = False) -> Floats:
-    """Halfway between even and the classes' shares of the votes, which also reflect what rules were easy to write."""
-    counts = np.bincount(signals.cast.indices, minlength=len(signals.classes)) @ signals.supports + 1
+def _class_prior(
+    signals: Signals, fired: Floats, strengths: Floats, several: NDArray[np.bool_], background: bool
+) -> Floats:
+    """The classes' shares of the votes.
+
+    Of a rule with several labels, the votes count that were not cast by chance. Those of one-label rules also reflect
+    which rules were easy to write, so they are partly spread evenly.
+    """
+    spread = normalised(signals.supports)
+    evened = spread if background else (1 - EVENNESS) * spread + EVENNESS / signals.class_count
+    counts = fired @ np.where(several[:, None], strengths[:, None] * spread, evened)
+    prior: Floats = (counts + 1) / (counts + 1).sum()
     if background:
-        counts[0] += np.count_nonzero(~signals.voted)
-    prior: Floats = (counts / counts.sum() + 1 / len(counts)) / 2
+        silent = 1 - signals.voted.sum() / max(1, len(signals.voted))
+        prior *= 1 - silent / 2
+        prior[0] += silent / 2
     return prior
 
 
-def rule_weights(signals: Signals, prior: Floats, trusted: Floats | None = None) -> Floats:
-    """Signals × classes: the log-likelihood ratio that each signal adds.
+def rule_weights(signals: Signals, trusted: Floats | None = None, background: bool = False) -> tuple[Floats, Floats]:
+    """The classes' prior, and as signals × classes the log-likelihood ratio that each signal adds.
 
     `trusted` is how often each signal was given on each true class, among items whose class is known.
     """
     together, item_count = _co_occurrences(signals)
-    expected = _by_chance(together, item_count, signals.voters)
-    chance = np.clip(signals.supports @ prior, 1e-6, 1 - 1e-6)
-    kinship = (signals.supports * prior) @ signals.supports.T / np.outer(chance, chance) - 1
-    agreeing = kinship > 0
+    several = np.bincount(signals.voters)[signals.voters] > 1
+    expected, most = _by_chance(together, item_count, signals.voters, several)
     excess = together / np.maximum(expected, 1e-9) - 1
-    weights = (
-        expected / (1 + MISFIT**2 * expected) * np.where(agreeing, AGREEMENT_WEIGHT / np.maximum(kinship, 1) ** 2, 1)
-    )
+    certainty = expected / (1 + MISFIT**2 * expected)
     # A rule that fires more often than its class occurs must often be wrong, so a broad one starts out weaker.
-    coverage = together.diagonal() / max(1, item_count)
-    assumed = strengths = PRIOR_STRENGTH * (1 - coverage)
+    assumed = strengths = PRIOR_STRENGTH * np.where(several, 1, 1 - together.diagonal() / max(1, item_count))
     for _ in range(_ITERATIONS):
-        shares = _shares(together, expected * (1 + kinship * np.outer(strengths, strengths)), agreeing)
+        prior = _class_prior(signals, together.diagonal(), strengths, several, background)
+        chance = np.clip(signals.supports @ prior, 1e-6, 1 - 1e-6)
+        kinship = (signals.supports * prior) @ signals.supports.T / np.outer(chance, chance) - 1
+        agreeing = kinship > 0
+        shares = _shares(together, expected * (1 + kinship * np.outer(strengths, strengths)), most, agreeing)
         slopes = kinship * strengths
-        weighted = weights * shares * slopes
+        weighted = certainty * shares * slopes * np.where(agreeing, AGREEMENT_WEIGHT / np.maximum(kinship, 1) ** 2, 1)
         fitted = PRIOR_WEIGHT * assumed + (weighted * excess).sum(axis=1)
         fitted /= PRIOR_WEIGHT + (weighted * slopes).sum(axis=1)
         strengths = (strengths + fitted.clip(*_STRENGTHS)) / 2
+    if background:
+        # Long or crowded texts set off rules of both kinds, which would pass for a fault of the one that says "none".
+        strengths = np.maximum(strengths, assumed * signals.supports[:, 0])
     if trusted is not None:
         right, seen = (trusted * signals.supports).sum(axis=1), trusted.sum(axis=1)
         measured = (right - chance * seen) / (1 - chance)
         strengths = np.clip((TRUSTED_ITEMS * strengths + measured) / (TRUSTED_ITEMS + seen), *_STRENGTHS)
     ratios = shares * np.log1p(strengths / (1 - strengths) / chance)
-    evidence: Floats = (ratios[:, None] * signals.supports).astype(np.float32)
-    return evidence
+    return prior, (ratios[:, None] * signals.supports).astype(np.float32)
