@@ -2,7 +2,7 @@
 
 import shutil
 
-# A character's left and right edge and its middle height. It counts code points on its own, to check the page's conversion.
+# A character's left and right edge and its middle height. It counts code points on its own, to check the page.
 _BOX = """([start]) => {
   const node = document.querySelector('#text .letters').firstChild, characters = [...node.data];
   const range = document.createRange(), at = characters.slice(0, start).join('').length;

@@ -19,7 +19,9 @@ TOKEN = "a-token-for-tests"
 
 # Astral characters, combining marks, half-width kana, expanding forms, and every kind of white space.
 AWKWARD = st.lists(
-    st.sampled_from([*"aB1 .,'\"\t\n東京のはｶﾞ㍿ＡßİÉ　=;", "\r\n", "𠮷", "🎉", "👨‍👩‍👧", "e\u0301", "\u200b", "ﬁ", "\u2028"]),
+    st.sampled_from(
+        [*"aB1 .,'\"\t\n東京のはｶﾞ㍿ＡßİÉ　=;", "\r\n", "𠮷", "🎉", "👨‍👩‍👧", "e\u0301", "\u200b", "ﬁ", "\u2028"]
+    ),
     max_size=30,
 ).map("".join)
 
@@ -74,3 +76,32 @@ def serving(*arguments, **environment):
                 yield client
         finally:
             process.terminate()
+
+
+def found(record):
+    """A record's spans as (words, label)."""
+    return [(record.document.text[span.start : span.end], span.label) for span in record.annotation.spans or ()]
+
+
+PEOPLE = ["Ada", "Bo", "Cy", "Di", "Eve", "Fay", "Gus", "Hal"]
+MARRIED = ["{} and his wife {} smiled.", "{} married {} in June.", "{} kissed her husband {} at the wedding."]
+UNRELATED = ["{} and his brother {} smiled.", "{} interviewed {} in June.", "{} beat her rival {} at the final."]
+
+
+def couples(count=120):
+    """Records of one pair each, of which half are spouses."""
+    records = []
+    for number in range(count):
+        first, second = PEOPLE[number % 8], PEOPLE[(number + 1 + number // 8 % 7) % 8]
+        married = number % 6 < 3
+        text = (MARRIED + UNRELATED)[number % 6].format(first, second)
+        relations = [{"head": 0, "tail": 1, "label": "spouse"}] * married
+        label = "spouse" if married else "none"
+        records.append(
+            {"id": f"p{number}", **marked(text, PER=[first, second]), "relations": relations, "label": label}
+        )
+    return records
+
+
+def unjudged(records):
+    return [{key: each[key] for key in ("id", "text", "spans")} for each in records]

@@ -47,5 +47,7 @@ def test_help_loads_no_heavy_library():
 def test_the_demo_suggests_at_once(tmp_path, encoder):
     with serving("demo", "--lang", "ja", "--dir", tmp_path / "demo", "--no-browser") as client:
         assert client.get("/api/status").json()["documents"] == 260
-        assert any(client.get("/api/document", params={"id": f"ja-{n}"}).json()["suggestions"]["spans"] for n in (100, 101))
+        assert any(
+            client.get("/api/document", params={"id": f"ja-{n}"}).json()["suggestions"]["spans"] for n in (100, 101)
+        )
         assert eventually(lambda: client.post("/api/predict", json={"texts": ["東京"]}).is_success)

@@ -6,12 +6,31 @@ from typing import TYPE_CHECKING, Any
 from fusen.core import Annotation, Document, FusenError, Label, Record, Relation, Span
 
 if TYPE_CHECKING:
+    from fusen.consensus.classes import LabelModel
     from fusen.project import Project
+    from fusen.rules import against, rule
 
-__all__ = ["Annotation", "Document", "FusenError", "Label", "Project", "Record", "Relation", "Span"]
+__all__ = [
+    "Annotation",
+    "Document",
+    "FusenError",
+    "Label",
+    "LabelModel",
+    "Project",
+    "Record",
+    "Relation",
+    "Span",
+    "against",
+    "rule",
+]
 
 # Loaded on first use, so that `fusen --help` does not wait for NumPy and SQLAlchemy.
-_LAZY = {"Project": "fusen.project"}
+_LAZY = {
+    "Project": "fusen.project",
+    "LabelModel": "fusen.consensus.classes",
+    "against": "fusen.rules",
+    "rule": "fusen.rules",
+}
 
 
 def __getattr__(name: str) -> Any:

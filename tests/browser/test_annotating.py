@@ -102,7 +102,9 @@ def test_labelling_retrains_and_the_export_holds_what_was_labelled(new_project, 
         labelled[shown_id(page)] = gold[shown_id(page)]
         label_from_gold(page, gold[shown_id(page)], {label.name: label.key for label in project.scheme.labels()})
     eventually(lambda: (project.status()["model"] or {}).get("documents") == 12)
-    assert page.client.post("/api/predict", json={"texts": ["夏目漱石は東京で生まれた。"]}).json()["documents"][0]["spans"]
+    assert page.client.post("/api/predict", json={"texts": ["夏目漱石は東京で生まれた。"]}).json()["documents"][0][
+        "spans"
+    ]
     assert {each.document.id: each.annotation.spans for each in project.records() if each.annotation.judged} == labelled
     page.goto("/progress")
     expect(page.locator("#curve svg")).to_be_visible()

@@ -66,7 +66,11 @@ def test_cells_are_kept_as_written(read):
     ],
 )
 def test_usual_encodings_give_the_same_documents(read, language, text, encoding):
-    for name, content in [("a.csv", f"id,text\n1,{text}\n"), ("a.txt", f"{text}\n"), ("a.jsonl", f'{{"text": "{text}"}}')]:
+    for name, content in [
+        ("a.csv", f"id,text\n1,{text}\n"),
+        ("a.txt", f"{text}\n"),
+        ("a.jsonl", f'{{"text": "{text}"}}'),
+    ]:
         assert texts(read(name, content.encode(encoding), language=language)) == [text]
 
 
@@ -81,7 +85,10 @@ def test_usual_encodings_give_the_same_documents(read, language, text, encoding)
     ],
 )
 def test_tables_as_people_save_them(read, content):
-    assert [(each.document.id, each.document.text) for each in read("a.CSV", content)] == [("1", "one, two"), ("2", "three")]
+    assert [(each.document.id, each.document.text) for each in read("a.CSV", content)] == [
+        ("1", "one, two"),
+        ("2", "three"),
+    ]
 
 
 def test_one_column_may_hold_commas_and_tsv_may_hold_quotes(read):
@@ -99,7 +106,11 @@ def test_repeated_lines_stay_apart_under_ids_that_do_not_change(read):
     ("name", "content", "message"),
     [
         ("a.jsonl", '{"text": "ok"}\n\n{"text": "secret"', "a.jsonl, line 3: not one JSON value"),
-        ("a.jsonl", '{"text": "secret", "spans": [{"start": 2, "end": 9, "label": "X"}]}', "line 1: span 2-9 ends after"),
+        (
+            "a.jsonl",
+            '{"text": "secret", "spans": [{"start": 2, "end": 9, "label": "X"}]}',
+            "line 1: span 2-9 ends after",
+        ),
         ("a.jsonl", '{"text": "secret", "spans": [{"start": 2, "label": "X"}]}', "line 1: spans.0.end: field required"),
         ("a.jsonl", '{"text": "secret", "relations": [{"head": 0, "tail": 1, "label": "r"}]}', "two different spans"),
         ("a.jsonl", '{"text": "\\ud800"}', "line 1"),

@@ -3,7 +3,7 @@ from support import marked, span_of, spans_only
 
 from fusen import Annotation, Span
 from fusen.core import InputError
-from fusen.project.annotating import ConflictError
+from fusen.project.answering import ConflictError
 
 NOTHING = Annotation(())
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from fusen.cli import data, models, serving
+from fusen.cli import data, explaining, models, serving, sources, studies, team
 from fusen.core import FusenError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (serving, data, models):
+for module in (serving, data, models, sources, explaining, studies, team):
     app.add_typer(module.commands)
 
 

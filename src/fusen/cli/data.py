@@ -22,6 +22,9 @@ def init(
     ] = None,
     classes: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Document classes.")] = None,
     multiple_classes: Annotated[bool, typer.Option("--multiple-classes", help="Allow several per document.")] = False,
+    relation_distance: Annotated[
+        int | None, typer.Option(min=0, help="Relate spans up to so many characters apart, not just in a sentence.")
+    ] = None,
     encoder: Annotated[str | None, typer.Option(help="A Hugging Face name, a folder, or 'none'.")] = None,
 ) -> None:
     """Create a project."""
@@ -34,6 +37,7 @@ def init(
         relations=names(relations),
         classes=names(classes),
         multiple_classes=multiple_classes,
+        relation_distance=relation_distance,
         encoder=encoder,
     )
     print(f"Created {folder}. Next: fusen import {folder} FILE, then fusen serve {folder}")

@@ -7,9 +7,10 @@ import typer
 
 from fusen.cli.options import Encoding, Folder, Format, Json, Output, TextColumn, open_project
 from fusen.cli.output import notice, percent, print_json, print_report, print_table, progress_of
+from fusen.core import InputError
 
 if TYPE_CHECKING:
-    from fusen.project.evaluation import Evaluation
+    from fusen.metrics import Evaluation
 
 commands = typer.Typer()
 
@@ -63,14 +64,20 @@ def evaluate(
     format: Format = None,
     text_column: TextColumn = None,
     encoding: Encoding = None,
+    folds: Annotated[int | None, typer.Option(min=2, help="Cross-validate people's labels instead.")] = None,
     as_json: Json = False,
 ) -> None:
     """Score the model on a labelled file, or on the project's gold documents."""
+    if folds and file:
+        raise InputError("Give a file or --folds, not both: cross-validation uses the project's own labels.")
     with progress_of("Scoring") as progress:
         project = open_project(folder)
-        evaluation = project.evaluate(
-            file, progress=progress, format=format, text_column=text_column, encoding=encoding
-        )
+        if folds:
+            evaluation = project.cross_validate(folds, progress=progress)
+        else:
+            evaluation = project.evaluate(
+                file, progress=progress, format=format, text_column=text_column, encoding=encoding
+            )
     if as_json:
         print_json(evaluation.to_json())
     else:

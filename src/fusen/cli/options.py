@@ -16,6 +16,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Format = Annotated[str | None, typer.Option(help="The file's format, if its extension does not tell.")]
 TextColumn = Annotated[str | None, typer.Option(help="The heading of the column that holds the text.")]
 Encoding = Annotated[str | None, typer.Option(help="The file's text encoding, if it is an unusual one.")]
+Plot = Annotated[Path | None, typer.Option(metavar="OUT.svg", help="Also draw a heat map.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
 

@@ -1,6 +1,6 @@
 """Merging votes."""
 
 from fusen.consensus.majority import majority
-from fusen.consensus.settle import settle
+from fusen.consensus.settle import by_hand, settle
 
-__all__ = ["majority", "settle"]
+__all__ = ["by_hand", "majority", "settle"]

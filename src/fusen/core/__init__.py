@@ -3,6 +3,7 @@
 from fusen.core.errors import FusenError, InputError, NotFoundError
 from fusen.core.labels import Label, LabelKind
 from fusen.core.values import (
+    IMPORTED,
     LANGUAGES,
     Annotation,
     Candidate,
@@ -20,6 +21,7 @@ from fusen.core.values import (
 )
 
 __all__ = [
+    "IMPORTED",
     "LANGUAGES",
     "Annotation",
     "Candidate",

@@ -1,6 +1,6 @@
 """Helpers for streams of documents."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -24,3 +24,12 @@ def counted(items: Iterable[T], progress: Callable[[int], object]) -> Iterator[T
     for item in items:
         yield item
         progress(1)
+
+
+def sample_within(items: Sequence[T], size: Callable[[T], int], budget: int) -> list[T]:
+    """Items spread over the whole list whose sizes add up to about `budget`, in their order.
+
+    The choice goes by position, so adding items at the end changes few of the chosen.
+    """
+    order = sorted(range(len(items)), key=lambda at: at * 0.6180339887498949 % 1)
+    return [items[at] for at in sorted(next(batches(order, budget, lambda at: size(items[at])), []))]

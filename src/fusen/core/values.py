@@ -11,6 +11,8 @@ from fusen.core.labels import LabelKind
 Language = Literal["en", "ja", "zh"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
 VoterKind = Literal["person", "rule", "reviewer", "gold", "consensus"]
+IMPORTED = "import"
+"""The voter of labels that a file brought with no name. A person's answer takes their place."""
 
 Progress = Callable[[int], object]
 """Called with the number of documents done since the last call."""
@@ -24,7 +26,8 @@ def no_progress(count: int) -> None:
 class Span:
     """Half-open code-point offsets and a label. Equality ignores the other fields.
 
-    The empty label marks a span whose type is unknown; `sources` names what proposed the span.
+    The empty label marks a span whose type is unknown; `sources` names what proposed the span. Where rules
+    vote too, `checked` says whether a person has seen it.
     """
 
     start: int
@@ -33,6 +36,7 @@ class Span:
     score: float | None = field(default=None, compare=False)
     sources: tuple[str, ...] = field(default=(), compare=False)
     meta: Mapping[str, Any] | None = field(default=None, compare=False)
+    checked: bool | None = field(default=None, compare=False)
 
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
@@ -73,13 +77,14 @@ Link = tuple[Span, Span, Relation]
 class Annotation:
     """Labels on one document. None means "not judged"; an empty tuple means "nothing here".
 
-    `against` holds the labels that a rule rules out.
+    `against` holds the labels that a rule rules out, and `class_score` a model's probability for the classes.
     """
 
     spans: tuple[Span, ...] | None = None
     relations: tuple[Relation, ...] | None = None
     classes: tuple[str, ...] | None = None
     against: "Annotation | None" = None
+    class_score: float | None = field(default=None, compare=False)
 
     @property
     def judged(self) -> bool:
@@ -198,3 +203,4 @@ class Vote:
     origin: str | None = None
     meta: Mapping[str, Any] | None = None
     revision: int = 0
+    current: bool = True

@@ -22,6 +22,7 @@ class SpanJson(TypedDict):
     label: Name | None
     score: NotRequired[float | None]
     sources: NotRequired[list[str]]
+    checked: NotRequired[bool]
     meta: NotRequired[dict[str, Any] | None]
 
 
@@ -39,6 +40,7 @@ class AnnotationJson(TypedDict, total=False):
     spans: list[SpanJson] | None
     relations: list[RelationJson] | None
     label: Name | list[Name] | None
+    label_score: float | None
 
 
 @with_config(LENIENT)
@@ -79,6 +81,8 @@ def span_to_json(span: Span) -> dict[str, Any]:
     data: dict[str, Any] = {"start": span.start, "end": span.end, "label": span.label or None}
     if span.sources:
         data["sources"] = list(span.sources)
+    if span.checked is not None:
+        data["checked"] = span.checked
     return _with_details(data, span)
 
 
@@ -101,6 +105,8 @@ def annotation_to_json(annotation: Annotation) -> dict[str, Any]:
         ]
     if annotation.classes is not None:
         data["label"] = annotation.classes[0] if len(annotation.classes) == 1 else list(annotation.classes)
+    if annotation.class_score is not None:
+        data["label_score"] = annotation.class_score
     if annotation.against:
         data["against"] = annotation_to_json(annotation.against)
     return data

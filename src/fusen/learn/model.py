@@ -1,37 +1,38 @@
-"""Everything that is needed to label a text, and its folder on disk."""
+"""Everything that is needed to label a text."""
 
-import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+import numpy as np
 
-from fusen.core import Annotation, FusenError, Language, Record
+from fusen.core import Annotation, Language, Link, Record, Span
+from fusen.core.arrays import Floats
 from fusen.core.batches import batches
-from fusen.core.files import replacing
 from fusen.encoder import Encoder, EncoderError, EncoderSpec, open_encoder
+from fusen.learn.classifier import Classifier
 from fusen.learn.compiled import one_blas_thread
 from fusen.learn.features import BATCH_CHARACTERS, Features, Featurizer
+from fusen.learn.instances import describe
 from fusen.learn.tagger import Tagger
+from fusen.text.pairs import NONE, Pair, Pairing, link_of
 
-FORMAT = 1
-
-
-class ModelError(FusenError):
-    """A model folder that cannot be read."""
+_PAIRS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
 class Model:
-    """`encoder` is None for a model on sparse features; `fingerprint` identifies the encoder's weights."""
+    """A part for each kind of label that had votes.
+
+    `encoder` is None for a model on sparse features; `fingerprint` identifies the encoder's weights.
+    """
 
     language: Language
-    encoder: EncoderSpec | None
-    fingerprint: str | None
-    tagger: Tagger
+    encoder: EncoderSpec | None = None
+    fingerprint: str | None = None
+    tagger: Tagger | None = None
+    relations: Classifier | None = None
+    classes: Classifier | None = None
+    pairing: Pairing = Pairing(())
 
     def open_encoder(self) -> Encoder | None:
         """The very weights that the model was trained on; any others would give nonsense."""
@@ -47,45 +48,67 @@ class Model:
             )
         return encoder
 
-    def annotate(self, features: Features) -> Annotation:
-        return Annotation(tuple(self.tagger.spans(features)))
-
-    def predict(self, records: Iterable[Record]) -> Iterator[Record]:
-        """Yield each record's document with the model's annotation."""
+    def read(self, records: Iterable[Record]) -> Iterator[tuple[list[Record], list[Features]]]:
+        """Batches of records with their features."""
         featurize = Featurizer(self.language, self.open_encoder())
         for batch in batches(records, BATCH_CHARACTERS, lambda record: len(record.document.text) + 10):
-            with one_blas_thread():
-                found = [self.annotate(each) for each in featurize([record.document.text for record in batch])]
-            yield from (Record(record.document, each) for record, each in zip(batch, found, strict=True))
+            texts = list(dict.fromkeys(record.document.text for record in batch))
+            features = dict(zip(texts, featurize(texts), strict=True))
+            yield batch, [features[record.document.text] for record in batch]
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        arrays = {f"tagger.{field.name}": getattr(self.tagger, field.name) for field in fields(Tagger)[1:]}
-        description = {
-            "format": FORMAT,
-            "language": self.language,
-            "encoder": self.encoder and {"source": self.encoder.source, "layers": self.encoder.layers},
-            "fingerprint": self.fingerprint,
-            "tagger": {"labels": self.tagger.labels},
-        }
-        # The description comes last: a folder without it is not a model yet.
-        for name, data in (
-            ("weights.safetensors", save(arrays)),
-            ("model.json", json.dumps(description).encode()),
-        ):
-            with replacing(folder / name) as path:
-                path.write_bytes(data)
+    def predict(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Yield each record's document with the model's labels.
 
-    @classmethod
-    def load(cls, folder: Path) -> "Model":
-        try:
-            description: dict[str, Any] = json.loads((folder / "model.json").read_bytes())
-            if description["format"] > FORMAT:
-                raise ModelError(f"The model in {folder} was written by a newer Fusen. Upgrade Fusen to use it.")
-            arrays = load_file(folder / "weights.safetensors")
-            weights = {name.removeprefix("tagger."): array for name, array in arrays.items()}
-            tagger = Tagger(tuple(description["tagger"]["labels"]), **weights)
-            encoder = description["encoder"] and EncoderSpec(**description["encoder"])
-            return cls(description["language"], encoder, description["fingerprint"], tagger)
-        except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-            raise ModelError(f"The model in {folder} cannot be read ({error}). Train again.") from error
+        A model of relations keeps the spans that a record brings, and relates those.
+        """
+        for batch, features in self.read(records):
+            given = [record.annotation.spans for record in batch] if self.relations else None
+            yield from map(Record, (record.document for record in batch), self.annotate(features, given))
+
+    def annotate(
+        self, texts: Sequence[Features], given: Sequence[tuple[Span, ...] | None] | None = None
+    ) -> list[Annotation]:
+        """Find spans where none are `given`, then the relations between them, and the classes."""
+        with one_blas_thread():
+            spans = [
+                tuple(self.tagger.spans(text)) if known is None and self.tagger else known
+                for text, known in zip(texts, given or [None] * len(texts), strict=True)
+            ]
+            found = list(map(Annotation.linking, spans, self._relate(texts, spans)))
+            if self.classes is None:
+                return found
+            probabilities = self.classes.probabilities(describe((text, None, None) for text in texts))
+            labels, decided = np.array(self.classes.labels, object), self.classes.decide(probabilities)
+        return [
+            replace(each, classes=tuple(filter(None, labels[chosen])), class_score=_least(row[chosen]))
+            for each, row, chosen in zip(found, probabilities, decided, strict=True)
+        ]
+
+    def relation_probabilities(self, candidates: Sequence[tuple[Features, Pair]]) -> Floats:
+        """Each candidate's probability for each outcome; 0 for those that its types rule out."""
+        assert self.relations is not None
+        probabilities = self.relations.probabilities(describe((text, *pair) for text, pair in candidates))
+        for row, (_, pair) in zip(probabilities, candidates, strict=True):
+            allowed = {NONE, *self.pairing.outcomes(pair)}
+            row *= [outcome in allowed for outcome in self.relations.labels]
+        return probabilities
+
+    def _relate(self, texts: Sequence[Features], spans: Sequence[tuple[Span, ...] | None]) -> list[list[Link] | None]:
+        if self.relations is None:
+            return [None] * len(texts)
+        links: list[list[Link]] = [[] for _ in texts]
+        owned = (
+            (at, pair)
+            for at, text in enumerate(texts)
+            for pair in self.pairing.pairs(text.tokens.text, spans[at] or ())
+        )
+        for batch in batches(owned, _PAIRS_AT_ONCE):
+            probabilities = self.relation_probabilities([(texts[at], pair) for at, pair in batch])
+            for row, column in zip(*self.relations.decide(probabilities).nonzero(), strict=True):
+                if outcome := self.relations.labels[column]:
+                    links[batch[row][0]].append(link_of(batch[row][1], outcome, probabilities[row, column]))
+        return list(links)
+
+
+def _least(probabilities: Floats) -> float | None:
+    return round(float(probabilities.min()), 4) if len(probabilities) else None

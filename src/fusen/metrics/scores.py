@@ -40,10 +40,12 @@ class Scores:
 
     labels: defaultdict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))
     documents: int = 0
+    wholly_right: int = 0
 
     def add(self, truth: set[tuple[str, Hashable]], found: set[tuple[str, Hashable]]) -> None:
         """Count one document. An item is a label and whatever tells it from others of that label."""
         self.documents += 1
+        self.wholly_right += truth == found
         for label, _ in truth & found:
             self.labels[label].tp += 1
         for label, _ in found - truth:
@@ -55,10 +57,15 @@ class Scores:
         self.add({(span.label, span) for span in truth}, {(span.label, span) for span in found})
 
     @property
+    def accuracy(self) -> float:
+        """The share of documents with no mistake."""
+        return self.wholly_right / max(1, self.documents)
+
+    @property
     def total(self) -> Counts:
         """The micro average."""
         return sum(self.labels.values(), Counts())
 
     def to_json(self) -> dict[str, Any]:
         labels = {label: counts.to_json() for label, counts in sorted(self.labels.items())}
-        return {**self.total.to_json(), "documents": self.documents, "labels": labels}
+        return {**self.total.to_json(), "accuracy": self.accuracy, "documents": self.documents, "labels": labels}

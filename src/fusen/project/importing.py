@@ -1,16 +1,17 @@
 """Storing records: all of them or none."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlalchemy import Connection
 
-from fusen.core import Annotation, Document, InputError, Label, Progress, Record, Vote, VoterKind
+from fusen.core import IMPORTED, Annotation, Document, InputError, Label, Progress, Record, Vote, VoterKind, limits
 from fusen.core.batches import batches
 from fusen.core.errors import located
-from fusen.project.workspace import OWNER, Workspace
+from fusen.project.pair_records import read_as_pair
+from fusen.project.workspace import Workspace
 from fusen.store import documents, labels, state, votes
 from fusen.store.bulk import BATCH
 
@@ -76,7 +77,7 @@ class _Import:
         self._time = time.time()
         self._labels = set(labels.keys(connection))
         self._last_old_document = documents.count(connection)
-        self._multiple_classes = False
+        self._multiple_classes = self._has_pairs = False
         self.report = ImportReport()
 
     def add(self, origin: str, records: list[Record]) -> None:
@@ -87,8 +88,9 @@ class _Import:
         history = votes.history(self._connection, known)
         new, gold = [], []
         for record, document in zip(records, stored, strict=True):
-            vote = self._vote(origin, record, document.document)
-            if vote and (vote := self._if_new(vote, history[document.key])):
+            for cast in self._votes(origin, record, document.document):
+                if not (vote := self._if_new(cast, history[document.key])):
+                    continue
                 with located(record.place):
                     self._add_labels(vote)
                 history[document.key].append(vote)
@@ -119,15 +121,31 @@ class _Import:
                 )
         return [stored[id] for id in ids], known
 
-    def _vote(self, origin: str, record: Record, document: Document) -> Vote | None:
+    def _votes(self, origin: str, record: Record, document: Document) -> Iterator[Vote]:
         if not record.annotation.judged:
-            return None
-        options = self._options
-        weak, gold = options.weak or record.weak, options.gold or record.gold
+            return
+        options, annotation = self._options, record.annotation
+        weak, gold = (options.weak or record.weak) and record.worker != IMPORTED, options.gold or record.gold
         kind: VoterKind = "gold" if gold else "rule" if weak else "person"
-        voter = "gold" if gold else record.worker or options.voter or (origin.split(".")[0] if weak else OWNER)
+        voter = "gold" if gold else record.worker or options.voter or (origin.split(".")[0] if weak else IMPORTED)
+        if annotation.classes and (pair := self._as_pair(annotation)):
+            annotation = pair
+            if kind == "rule":  # it is the pair's relation that is in doubt, not its spans
+                yield Vote(IMPORTED, Annotation(pair.spans), "person", self._time, origin=origin)
         meta = record.document.meta if record.document.meta != document.meta else None
-        return Vote(voter, record.annotation, kind, self._time, origin=origin, meta=meta)
+        yield Vote(voter, annotation, kind, self._time, origin=origin, meta=meta)
+
+    def _as_pair(self, annotation: Annotation) -> Annotation | None:
+        relations, classes = (
+            [name for each, name in self._labels if each == wanted] for wanted in ("relation", "class")
+        )
+        pair = read_as_pair(annotation, relations, classes)
+        if pair and not self._has_pairs:
+            self._has_pairs = True
+            state.put(self._connection, "pair_records", True)
+            if state.get(self._connection, "relation_distance") is None:  # the file has chosen its pairs already
+                state.put(self._connection, "relation_distance", limits.DOCUMENT_CHARACTERS)
+        return pair
 
     def _if_new(self, vote: Vote, history: list[Vote]) -> Vote | None:
         """Complete a vote from the voter's current one; or drop it, if an import already brought it.

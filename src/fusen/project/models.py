@@ -5,8 +5,6 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
-
 if TYPE_CHECKING:
     from fusen.learn import Model
 
@@ -30,23 +28,20 @@ class Models:
         return max(self._versions(), default=0)
 
     def current(self) -> "tuple[int, Model] | None":
-        from fusen.learn import Model  # Numba takes a while to import, and most commands need no model
+        from fusen.learn import load_model  # Numba takes a while to import, and most commands need no model
 
         with self._loading:
             version = self.version()
             if not version:
                 self._loaded = None
             elif self._loaded is None or self._loaded[0] != version:
-                self._loaded = version, Model.load(self.folder(version))
+                self._loaded = version, load_model(self.folder(version))
             return self._loaded
 
-    def training_lock(self) -> FileLock:
-        """Held while training, so that a model of older answers never replaces one of newer answers."""
-        self._folder.mkdir(exist_ok=True)
-        return FileLock(self._folder / ".lock")
-
     def publish(self, version: int, model: "Model") -> None:
-        model.save(self.folder(version))
+        from fusen.learn import save_model
+
+        save_model(model, self.folder(version))
         with self._loading:
             self._loaded = version, model
         for old in self._versions()[:-_KEPT]:

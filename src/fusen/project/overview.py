@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from fusen.consensus import settle
-from fusen.core import LabelKind, Record
+from fusen.core import Annotation, LabelKind, Record
 from fusen.metrics import Scores
+from fusen.metrics.evaluation import all_items
 from fusen.project.workspace import Workspace
 from fusen.store import documents, labels, state, trainings, votes
 from fusen.store.documents import Status
@@ -31,6 +32,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
             "answered": documents.count(connection, "answered"),
             "gold": documents.count(connection, "gold"),
             "model": latest and {key: value for key, value in latest.items() if key != "changes"},
+            "jobs": state.get(connection, "jobs", []),
             "trainer": state.get(connection, "trainer", {"activity": "stopped"}),
         }
 
@@ -68,10 +70,10 @@ def progress(workspace: Workspace) -> dict[str, Any]:
         scores = Scores()
         # Each point looks back over two windows: one alone holds too few spans to be steady.
         for vote in answers[max(0, end - 2 * window) : end]:
-            typed = [span for span in (vote.suggested and vote.suggested.spans) or () if span.label]
-            scores.add_spans(vote.annotation.spans or (), typed)
+            suggested = vote.suggested or Annotation()
+            scores.add(all_items(vote.annotation), all_items(suggested))
         suggestions.append({"documents": end, **scores.total.to_json()})
-    on_gold = {report["documents"]: report["gold_f1"] for report in reports if report["gold_f1"] is not None}
+    on_gold = {report["answered"]: report["gold_f1"] for report in reports if report["gold_f1"] is not None}
     seconds = sorted(vote.seconds for vote in answers if vote.seconds)
     return status(workspace) | {
         "skipped": skipped,

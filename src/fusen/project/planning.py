@@ -1,31 +1,72 @@
 """Filling the queue of documents to ask next."""
 
-from itertools import accumulate, takewhile
+from collections.abc import Sequence
+from itertools import chain, zip_longest
 
+from fusen.consensus import by_hand, settle
+from fusen.core import Span, Vote
+from fusen.core.batches import batches
 from fusen.encoder import Encoder
+from fusen.learn import Features, Model
 from fusen.learn.compiled import one_blas_thread
+from fusen.learn.instances import describe
+from fusen.project.snapshot import pairing_of
 from fusen.project.training import previous_model
 from fusen.project.workspace import Workspace
-from fusen.selection import choose_by_coverage
-from fusen.store import documents, offers
+from fusen.selection import choose_by_coverage, choose_by_instances
+from fusen.store import documents, labels, offers, votes
+from fusen.store.documents import Stored
+from fusen.text.pairs import Pairing
 
 QUEUE_LENGTH = 60
 POOL_DOCUMENTS = 2000
 POOL_CHARACTERS = {"en": 250_000, "ja": 110_000, "zh": 70_000}
 """About 60,000 tokens: the sample of open documents from which the next ones are chosen."""
+_POOL_PAIRS = 3000
+
+
+def pool_of(workspace: Workspace, share: float = 1.0) -> list[Stored]:
+    with workspace.database.read() as connection:
+        sample = documents.sample(connection, POOL_DOCUMENTS)
+    limit = int(share * POOL_CHARACTERS[workspace.language])
+    return next(batches(sample, limit, lambda each: len(each.document.text)), [])
+
+
+def _for_spans(texts: Sequence[Features], cast: Sequence[list[Vote]], model: Model) -> list[int]:
+    wanted = [at for at, votes in enumerate(cast) if by_hand(votes).spans is None] or range(len(texts))
+    return [wanted[at] for at in choose_by_coverage([texts[at] for at in wanted], model.tagger, QUEUE_LENGTH)]
+
+
+def _for_relations(texts: Sequence[Features], cast: Sequence[list[Vote]], model: Model, pairing: Pairing) -> list[int]:
+    def spans(at: int) -> Sequence[Span]:
+        known = settle(cast[at]).spans
+        return known if known is not None else model.tagger.spans(texts[at]) if model.tagger else ()
+
+    owned = ((at, pair) for at, text in enumerate(texts) for pair in pairing.pairs(text.tokens.text, spans(at)))
+    pairs = next(batches(owned, _POOL_PAIRS), [])
+    instances = describe((texts[at], *pair) for at, pair in pairs)
+    return choose_by_instances(instances, [at for at, _ in pairs], texts, model.relations, QUEUE_LENGTH)
 
 
 def plan(workspace: Workspace, encoder: Encoder | None, share: float = 1.0) -> bool:
-    """Rank a share of the pool. Returns whether a larger share would hold more documents."""
+    """Rank a share of the pool, each kind of label choosing in turn. Returns whether the pool can still grow."""
+    pool = pool_of(workspace, share)
     with workspace.database.read() as connection:
-        sample = documents.sample(connection, POOL_DOCUMENTS)
-    limit = share * POOL_CHARACTERS[workspace.language]
-    totals = accumulate(len(each.document.text) for each in sample)
-    pool = sample[: 1 + len(list(takewhile(lambda total: total <= limit, totals)))]
-    features = workspace.features([each.document.text for each in pool], encoder, remember=True)
-    model = previous_model(workspace, encoder)
+        kinds = {label.kind for label in labels.all_labels(connection)} or {"span"}
+        pairing, current = pairing_of(connection), votes.current(connection, [each.key for each in pool])
+    cast = [current[each.key] for each in pool]
+    texts = workspace.features([each.document.text for each in pool], encoder, remember=True)
+    model = previous_model(workspace, encoder) or Model(workspace.language)
+    rankings = []
     with one_blas_thread():
-        chosen = choose_by_coverage(features, model.tagger if model else None, QUEUE_LENGTH)
+        if "relation" in kinds:
+            rankings.append(_for_relations(texts, cast, model, pairing))
+        if "span" in kinds and (kinds == {"span"} or any(by_hand(each).spans is None for each in cast)):
+            rankings.append(_for_spans(texts, cast, model))
+        if "class" in kinds:
+            instances = describe((text, None, None) for text in texts)
+            rankings.append(choose_by_instances(instances, range(len(texts)), texts, model.classes, QUEUE_LENGTH))
+    chosen = dict.fromkeys(at for at in chain.from_iterable(zip_longest(*rankings)) if at is not None)
     with workspace.database.write() as connection:
-        offers.set_queue(connection, [pool[position].key for position in chosen])
-    return share < 1 and len(pool) < len(sample)
+        offers.set_queue(connection, {offers.EVERYONE: [pool[at].key for at in chosen]})
+    return share < 1 and len(pool) < len(pool_of(workspace))

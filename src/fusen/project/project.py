@@ -6,29 +6,42 @@ Modules that load Numba are imported where they are needed, so that importing an
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cached_property
-from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from fusen.core import Annotation, InputError, Label, LabelKind, NotFoundError, Progress, Record, no_progress
+from fusen.core import Annotation, InputError, Label, LabelKind, NotFoundError, Progress, Record, Span, no_progress
 from fusen.core.batches import counted
 from fusen.core.labels import check_name
-from fusen.encoder import DEFAULT_ENCODER, Encoder, EncoderError, is_prepared, open_encoder
+from fusen.encoder import DEFAULT_ENCODER, Encoder, is_prepared
 from fusen.formats import ReadOptions, write_records
-from fusen.project import annotating, overview, reading, settings
-from fusen.project.annotating import Task
+from fusen.metrics import Evaluation, HeatMap
+from fusen.project import answering, jobs, overview, reading, settings
 from fusen.project.background import training_in_background
-from fusen.project.evaluation import Evaluation
+from fusen.project.freshness import refresh_consensus
 from fusen.project.importing import ImportOptions, ImportReport, import_records
 from fusen.project.inputs import PathLike, Records, name_of, records_of
+from fusen.project.pair_records import written_as_pair
+from fusen.project.reviewing import Review
 from fusen.project.scheme import Scheme
+from fusen.project.tasks import Task, open_task, visible
+from fusen.project.users import Users
+from fusen.project.vote_matrices import class_names, one_record_per_vote
 from fusen.project.workspace import DATABASE, OWNER, Workspace
-from fusen.store import Database
+from fusen.store import Database, policy
 from fusen.store.documents import Status
+from fusen.store.policy import Policy
 
 if TYPE_CHECKING:
     from fusen.learn import Model
+    from fusen.project.applying import Applied
+    from fusen.project.consolidating import ConsensusReport
+    from fusen.project.explaining import Explained
+    from fusen.project.rulebook import Rulebook
+    from fusen.project.source_stats import Stats
+    from fusen.project.sourcing import Sources
+    from fusen.project.studies import Study
     from fusen.project.suggesting import Suggester
     from fusen.project.training import TrainingReport
 
@@ -45,6 +58,8 @@ class Project:
         self.folder = self._workspace.root
         self.language = self._workspace.language
         self.scheme = Scheme(self._workspace)
+        self.users = Users(self._workspace)
+        self.review = Review(self._workspace)
 
     @classmethod
     def init(
@@ -56,6 +71,7 @@ class Project:
         relations: Iterable[str] = (),
         classes: Iterable[str] = (),
         multiple_classes: bool = False,
+        relation_distance: int | None = None,
         encoder: PathLike | None = None,
     ) -> Self:
         """Create a project. `encoder` is a Hugging Face name, a folder, or "none"."""
@@ -75,6 +91,8 @@ class Project:
         for label in {(label.kind, label.name): label for label in declared}.values():
             project.scheme.save(label)
         project.scheme.multiple_classes = multiple_classes
+        if relation_distance is not None:
+            project.scheme.relation_distance = relation_distance
         return project
 
     def close(self) -> None:
@@ -107,12 +125,32 @@ class Project:
         if voter is not None:
             check_name(voter, "The voter's name")
         options = self._options(**reading)
-        files = [(name_of(source, options), records_of(source, options)) for source in sources]
+        files = []
+        for source in sources:
+            name, records = name_of(source, options), records_of(source, options)
+            if weak:
+                declared = [label.name for label in self.scheme.labels("class")]
+                names = class_names(Path(source) if isinstance(source, str | os.PathLike) else None, declared)
+                records = one_record_per_vote(records, names, f"{voter or 'rule'} ")
+            files.append((name, records))
         return import_records(self._workspace, files, ImportOptions(voter, weak, gold, text_only, id_prefix), progress)
 
-    def records(self, *, votes: bool = False) -> Iterator[Record]:
+    def records(self, *, votes: bool = False, progress: Progress = no_progress) -> Iterator[Record]:
         """Every document with its consensus, or with `votes` each voter's own labels."""
-        return reading.vote_records(self._workspace) if votes else reading.consensus_records(self._workspace)
+        if not votes:
+            self._refresh_consensus(progress)
+        return self._in_files_shape(
+            reading.vote_records(self._workspace) if votes else reading.consensus_records(self._workspace)
+        )
+
+    def _in_files_shape(self, records: Iterator[Record]) -> Iterator[Record]:
+        return map(written_as_pair, records) if self.scheme.holds_pairs else records
+
+    def _encoder(self) -> Encoder | None:
+        return self._workspace.encoder()[0]
+
+    def _refresh_consensus(self, progress: Progress) -> None:
+        refresh_consensus(self._workspace, self._encoder, progress=progress)
 
     def export(
         self,
@@ -123,35 +161,24 @@ class Project:
         progress: Progress = no_progress,
     ) -> None:
         """Write `records` to a file."""
-        write_records(counted(self.records(votes=votes), progress), Path(output), format)
+        write_records(counted(self.records(votes=votes, progress=progress), progress), Path(output), format)
 
     @property
     def encoder_is_ready(self) -> bool:
         """False if training would first have to download or convert the encoder."""
         return self._workspace.encoder_spec is None or is_prepared(self._workspace.encoder_spec)
 
-    def _encoder(self, wait: bool) -> tuple[Encoder | None, str | None]:
-        """The encoder, or the reason why there is none."""
-        if self._workspace.encoder_spec is None:
-            return None, f"{settings.FILE} switches the encoder off."
-        if not wait and not self.encoder_is_ready:
-            return None, "The encoder has not been downloaded yet."
-        try:
-            return open_encoder(self._workspace.encoder_spec), None
-        except EncoderError as error:
-            return None, str(error)
-
     def train(self, *, wait_for_encoder: bool = True, progress: Progress = no_progress) -> "TrainingReport":
         """Train on the current consensus, starting from the previous model, and make the result current."""
         from fusen.project.training import train
 
-        return train(self._workspace, *self._encoder(wait_for_encoder), progress)
+        return train(self._workspace, *self._workspace.encoder(wait_for_encoder), progress=progress)
 
     def plan(self) -> None:
         """Choose the documents that `next` hands out. A server does this by itself."""
         from fusen.project.planning import plan
 
-        plan(self._workspace, self._encoder(wait=True)[0])
+        plan(self._workspace, self._encoder())
 
     def model(self) -> "tuple[int, Model]":
         """The current model and its version."""
@@ -169,6 +196,7 @@ class Project:
     ) -> list[Record]:
         """Label a file or some texts. With `output`, the records stream to that file instead of being returned."""
         predicted = counted(self.model()[1].predict(records_of(source, self._options(**reading))), progress)
+        predicted = self._in_files_shape(predicted)
         if output is None:
             return list(predicted)
         if isinstance(source, str | os.PathLike) and Path(output).exists() and Path(output).samefile(source):
@@ -176,30 +204,156 @@ class Project:
         write_records(predicted, Path(output))
         return []
 
+    def _truth(self, source: Records | None, **reading_options: str | None) -> Iterator[Record]:
+        records = (
+            reading.gold_records(self._workspace)
+            if source is None
+            else records_of(source, self._options(**reading_options))
+        )
+        return (record for record in records if record.annotation.judged)
+
     def evaluate(
-        self,
-        source: Records | None = None,
-        *,
-        progress: Progress = no_progress,
-        **reading_options: str | None,
+        self, source: Records | None = None, *, progress: Progress = no_progress, **reading: str | None
     ) -> Evaluation:
         """Score the current model on a labelled file, or else on the project's gold documents."""
+        from fusen.project.evaluating import evaluate
+
         model = self.model()[1]
-        if source is None:
-            records = reading.gold_records(self._workspace)
-        else:
-            records = records_of(source, self._options(**reading_options))
-        truths, inputs = tee(record for record in records if record.annotation.judged)
-        predicted = counted(model.predict(inputs), progress)
-        evaluation = Evaluation.of(
-            (truth.annotation, found.annotation) for truth, found in zip(truths, predicted, strict=True)
-        )
+        evaluation = evaluate(model, model.read(counted(self._truth(source, **reading), progress)))
         if not evaluation.kinds:
             raise InputError(
                 "There is nothing to score against. Give a file with labels of the kind that the model predicts, "
-                "or import one with --gold."
+                "import one with --gold, or cross-validate with --folds 5."
             )
         return evaluation
+
+    def _study(self, progress: Progress) -> "Study":
+        from fusen.project.studies import Study
+
+        return Study(self._workspace, self._encoder(), progress)
+
+    def cross_validate(self, folds: int = 5, *, progress: Progress = no_progress) -> Evaluation:
+        """How well people's labels predict each other: a measure of their consistency."""
+        return self._study(progress).cross_validate(folds)
+
+    def cross_evaluate(self, by: Literal["voter", "file"] = "voter", *, progress: Progress = no_progress) -> HeatMap:
+        """Train on each voter's or file's labels, and score on each other's and on gold."""
+        heat_map = self._study(progress).cross_evaluate(by)
+        jobs.finish(self._workspace, "cross_evaluation", heat_map.to_json())
+        return heat_map
+
+    def compare(
+        self, source: Records | None = None, *, progress: Progress = no_progress, **reading: str | None
+    ) -> list[dict[str, Any]]:
+        """Score models of pseudo-labels only, corrections only and both, on a file or on gold."""
+        return self._study(progress).compare(list(self._truth(source, **reading)))
+
+    def label_errors(self, *, progress: Progress = no_progress) -> list[dict[str, Any]]:
+        """Find likely label errors from out-of-fold predictions, and put them in the review queue."""
+        from fusen.project.label_errors import label_errors
+
+        suspects = label_errors(self._study(progress))
+        jobs.finish(self._workspace, "label_errors", suspects)
+        return suspects
+
+    def request(self, job: jobs.Job) -> None:
+        """Ask the background trainer for long work."""
+        jobs.request(self._workspace, job)
+
+    def outcome(self, job: jobs.Job) -> dict[str, Any]:
+        """Whether such work is still `waiting`, and its last `result` or `error`."""
+        return jobs.outcome(self._workspace, job)
+
+    @cached_property
+    def sources(self) -> "Sources":
+        """Dictionaries, models, rules and language models that vote."""
+        from fusen.project.sourcing import Sources
+
+        return Sources(self._workspace)
+
+    @cached_property
+    def rules(self) -> "Rulebook":
+        """Previews and analysis of rules."""
+        from fusen.project.rulebook import Rulebook
+
+        return Rulebook(self._workspace)
+
+    def apply(self, *names: str, again: bool = False, progress: Progress = no_progress) -> "list[Applied]":
+        """Run all sources, or the named ones, on the documents that they have not seen; or `again` on all."""
+        from fusen.project.applying import apply
+
+        self.sources.notice_edited_files()
+        for name in set(names) - {source.name for source in self.sources.all()}:
+            raise NotFoundError(f"There is no source called {name!r}. `fusen source list` shows them.")
+        for name in (names or [source.name for source in self.sources.all()]) if again else ():
+            self.sources.start_again(name)
+        return apply(
+            self._workspace,
+            lambda source: not names or source.name in names,
+            lambda: self._refresh_consensus(progress),
+            progress,
+        )
+
+    def stats(self) -> "Stats":
+        """Each source's coverage, and its precision and recall on labelled documents."""
+        from fusen.project.source_stats import Stats, source_stats
+
+        kinds = sorted({label.kind for label in self.scheme.labels()} - {"span"}, reverse=True)
+        analyses = {kind: analysis for kind in kinds if (analysis := self.rules.analyse(kind)).rules}
+        return Stats(self.status(), source_stats(self._workspace), analyses)
+
+    def explain(
+        self,
+        text: str,
+        label: str,
+        example: str | Record | None = None,
+        *,
+        against: bool = False,
+        about: Sequence[Span] = (),
+        reading: int = 0,
+        replaces: str | None = None,
+        dry_run: bool = False,
+    ) -> "Explained":
+        """Turn the reason why a document has a label into a rule. `reading` picks another than the first."""
+        from fusen.project.explaining import Reason, explain_reason
+
+        explained = explain_reason(self._workspace, self.rules, Reason(text, label, example, against, about), replaces)
+        if explained.readings and not dry_run:
+            if not 0 <= reading < len(explained.readings):
+                raise InputError(f"The explanation has only {len(explained.readings)} readings.")
+            self.sources.add_rule(explained.readings[reading][0].rule, replaces=replaces, explanation=text)
+        return explained
+
+    def explain_file(self, file: PathLike, *, dry_run: bool = False) -> "Iterator[Explained]":
+        """`explain` for each record of a file. Each kept rule is there when the next is filtered."""
+        from fusen.project.explaining import explain_reason, read_reasons
+
+        for reason in list(read_reasons(Path(file), self._options())):
+            explained = explain_reason(self._workspace, self.rules, reason)
+            if explained.readings and not dry_run:
+                self.sources.add_rule(explained.readings[0][0].rule, explanation=reason.text)
+            yield explained
+
+    def consolidate(self, method: str | None = None, *, progress: Progress = no_progress) -> "ConsensusReport":
+        """Merge the votes now. A `method` ("model", "majority" or "dawid-skene") stays the project's."""
+        from fusen.project.consolidating import consolidate
+
+        return consolidate(self._workspace, self._encoder, method, progress=progress)
+
+    def assign(self, **changes: Any) -> Policy:
+        """Change how documents are handed out, by the fields of `Policy`, and give the policy now in force."""
+        with self._workspace.database.write() as connection:
+            if changes:
+                policy.put(connection, replace(policy.get(connection), **changes))
+            return policy.get(connection)
+
+    def team(self, *, fresh: bool = True, progress: Progress = no_progress) -> dict[str, Any]:
+        """Each person's speed, accuracy and habits, and the agreement. Unless `fresh`, habits may lag a little."""
+        from fusen.project.quality import team_report
+
+        if fresh:
+            self._refresh_consensus(progress)
+        return team_report(self._workspace)
 
     @cached_property
     def _suggester(self) -> "Suggester":
@@ -209,21 +363,26 @@ class Project:
 
     def next(self, voter: str = OWNER) -> Task | None:
         """The document to label next, with suggestions; the same one until it is answered or skipped."""
-        return annotating.open_task(self._workspace, self._suggester, voter, None)
+        return open_task(self._workspace, self._suggester, voter, None)
 
     def task(self, id: str, voter: str = OWNER) -> Task:
         """One document, with its answer or suggestions."""
-        task = annotating.open_task(self._workspace, self._suggester, voter, id)
+        task = open_task(self._workspace, self._suggester, voter, id)
         assert task is not None
         return task
 
+    def check_visible(self, id: str, voter: str) -> None:
+        """Refuse a document that an annotator has not been given."""
+        with self._workspace.database.read() as connection:
+            visible(connection, voter, id)
+
     def answer(self, id: str, annotation: Annotation, voter: str = OWNER, revision: int | None = None) -> int:
         """Store a person's labels, and give the answer's revision."""
-        return annotating.answer(self._workspace, voter, id, annotation, revision)
+        return answering.answer(self._workspace, voter, id, annotation, revision)
 
     def skip(self, id: str, voter: str = OWNER) -> int:
         """Pass over a document without judging it."""
-        return annotating.answer(self._workspace, voter, id, None, None)
+        return answering.answer(self._workspace, voter, id, None, None)
 
     def search(
         self,
@@ -246,7 +405,11 @@ class Project:
 
     def training_in_background(self) -> AbstractContextManager[None]:
         """Within the block, another process retrains and replans after every change."""
-        return training_in_background(self._workspace, lambda: self._suggester.warm())
+        return training_in_background(self._workspace, self._warm)
+
+    def _warm(self) -> None:
+        self._suggester.warm()
+        self.rules.warm()
 
     def serve(
         self,

@@ -5,30 +5,44 @@ from dataclasses import replace
 
 from sqlalchemy import ColumnElement, Connection
 
-from fusen.consensus import settle
-from fusen.core import Record, Vote
+from fusen.consensus import by_hand, settle
+from fusen.core import IMPORTED, Annotation, Record, Vote
 from fusen.project.workspace import Workspace
 from fusen.store import documents, votes
 from fusen.store.documents import Stored
 
 
 def with_votes(
-    connection: Connection, *conditions: ColumnElement[bool], kinds: Sequence[str] | None = None
+    connection: Connection, *conditions: ColumnElement[bool], kinds: Sequence[str] = ()
 ) -> Iterator[tuple[Stored, list[Vote]]]:
     for batch in documents.walk(connection, *conditions):
         current = votes.current(connection, [each.key for each in batch], kinds)
         yield from ((each, current.get(each.key, [])) for each in batch)
 
 
-def consensus_records(workspace: Workspace, *conditions: ColumnElement[bool]) -> Iterator[Record]:
-    with workspace.database.read() as connection:
-        for stored, cast in with_votes(connection, *conditions):
-            yield Record(stored.document, settle(cast), gold=stored.gold)
+def _with_checks(settled: Annotation, checked: bool) -> Annotation:
+    spans = settled.spans and tuple(
+        replace(each, checked=checked and each.sources != ("inferred",)) for each in settled.spans
+    )
+    return replace(settled, spans=spans)
 
 
-def gold_records(workspace: Workspace) -> Iterator[Record]:
+def consensus_records(workspace: Workspace) -> Iterator[Record]:
+    """Where rules vote, spans say whether a person checked them, and a record that no person judged is `weak`."""
     with workspace.database.read() as connection:
-        for stored, cast in with_votes(connection, documents.having("gold"), kinds=["gold"]):
+        has_rules = any(kind == "rule" for _, kind in votes.all_voters(connection))
+        for stored, cast in with_votes(connection, kinds=("person", "reviewer", "gold", "consensus")):
+            settled, weak = settle(cast), False
+            if has_rules:
+                human = by_hand(cast)
+                settled = _with_checks(settled, human.spans is not None)
+                weak = settled.judged and not human.judged
+            yield Record(stored.document, settled, weak=weak, gold=stored.gold)
+
+
+def gold_records(workspace: Workspace, *conditions: ColumnElement[bool]) -> Iterator[Record]:
+    with workspace.database.read() as connection:
+        for stored, cast in with_votes(connection, documents.having("gold"), *conditions, kinds=["gold"]):
             yield Record(stored.document, settle(cast), gold=True)
 
 
@@ -42,5 +56,11 @@ def vote_records(workspace: Workspace) -> Iterator[Record]:
                 yield Record(document)
             for vote in given:
                 own = replace(document, meta=vote.meta) if vote.meta else document
-                worker = f"{vote.voter} (review)" if vote.kind == "reviewer" else vote.voter
+                worker = (
+                    f"{vote.voter} (review)"
+                    if vote.kind == "reviewer"
+                    else None
+                    if vote.voter == IMPORTED
+                    else vote.voter
+                )
                 yield Record(own, vote.annotation, worker, vote.kind == "rule", vote.kind == "gold")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fusen.core import InputError, Label, LabelKind
 from fusen.core.labels import LABEL_KEYS
 from fusen.project.workspace import Workspace
-from fusen.store import labels, state
+from fusen.store import labels, sources, state
 
 
 class LabelInUseError(InputError):
@@ -54,6 +54,10 @@ class Scheme:
                 labels.add(connection, label)
             else:
                 labels.update(connection, replaces, label)
+                if replaces != label.name:
+                    sources.follow_label(connection, replaces, label.name)
+            if label.kind == "relation":
+                sources.start_relations_again(connection)
 
     def remove(self, name: str, kind: LabelKind = "span", *, force: bool = False) -> None:
         """Remove a label. If it is in use, `force` must confirm that its annotations go with it."""
@@ -61,6 +65,7 @@ class Scheme:
             raise LabelInUseError(f"{name} is used by {count:,} annotations, which would be deleted with it.")
         with self._database.write() as connection:
             labels.remove(connection, kind, name)
+            sources.follow_label(connection, name, None)
 
     def _get(self, name: str, default: object) -> object:
         with self._database.read() as connection:
@@ -87,3 +92,20 @@ class Scheme:
     @multiple_classes.setter
     def multiple_classes(self, allowed: bool) -> None:
         self._put("multiple_classes", allowed)
+
+    @property
+    def relation_distance(self) -> int | None:
+        """The most characters between two related spans; with None, they must be in one sentence."""
+        distance = self._get("relation_distance", None)
+        return distance if isinstance(distance, int) else None
+
+    @relation_distance.setter
+    def relation_distance(self, characters: int | None) -> None:
+        self._put("relation_distance", characters)
+        with self._database.write() as connection:
+            sources.start_relations_again(connection)
+
+    @property
+    def holds_pairs(self) -> bool:
+        """Whether files of pairs were imported, so that output repeats a pair's relation as its `label`."""
+        return bool(self._get("pair_records", False))

@@ -7,22 +7,26 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from fusen.consensus import settle
+from fusen.consensus import majority, settle
 from fusen.core import Annotation, Span, Vote, without_overlaps
 from fusen.core.batches import batches
 from fusen.encoder import EncoderError, is_prepared
-from fusen.learn import ModelError
+from fusen.learn import Features, Model, ModelError
 from fusen.project.reading import with_votes
+from fusen.project.snapshot import pairing_of
 from fusen.project.workspace import Workspace
 from fusen.sources.memory import Memory
 from fusen.sources.noun_phrases import FrequentPhrases
 from fusen.store import documents, labels, state, votes
 from fusen.store.bulk import BATCH
+from fusen.store.documents import Stored
 from fusen.text import Tokens, tokenize
+from fusen.text.pairs import Pair, Pairing
 
 MODEL = "model"
 _PHRASE_SAMPLE = 2000
 _PHRASE_CHARACTERS = 100_000
+_MOST_PAIRS = 500
 
 
 def merge(proposals: Sequence[Span]) -> list[Span]:
@@ -30,14 +34,27 @@ def merge(proposals: Sequence[Span]) -> list[Span]:
     agreed: dict[Span, Span] = {}
     for span in proposals:
         if other := agreed.get(span):
-            score = 1 - (1 - (span.score or 0)) * (1 - (other.score or 0)) if span.label else None
-            span = replace(span, score=score and round(score, 4), sources=other.sources + span.sources)
+            score = 1 - (1 - (span.score or 0)) * (1 - (other.score or 0))
+            span = replace(
+                span, score=round(score, 4) or None, sources=tuple(dict.fromkeys(other.sources + span.sources))
+            )
         agreed[span] = span
     # The model has read the context, which a term that was only looked up has not: 東京 within 東京大学.
-    ranked = sorted(
-        agreed.values(), key=lambda span: (not span.label, -(span.score or 0) - 0.4 * (MODEL in span.sources))
+    return without_overlaps(
+        sorted(agreed.values(), key=lambda span: (not span.label, -(span.score or 0) - 0.4 * (MODEL in span.sources)))
     )
-    return without_overlaps(ranked)
+
+
+def _from_rules(cast: Sequence[Vote], with_consensus: bool) -> tuple[Annotation, list[Span]]:
+    """What the rules come to, and their other spans, which are worth a look but not worth accepting unseen."""
+    weak = [vote for vote in cast if vote.kind == "rule"]
+    marked = [replace(span, sources=(vote.voter,)) for vote in weak for span in vote.annotation.spans or ()]
+    derived = next((vote for vote in cast if vote.kind == "consensus" and with_consensus), None)
+    if derived and all(vote.time <= derived.time for vote in weak):
+        return derived.annotation, [replace(span, label="", score=None) for span in marked]
+    typed = merge([replace(span, score=span.score or 0.5) for span in sorted(marked, key=lambda span: -span.length)])
+    others = majority([vote.annotation for vote in weak]) if weak else Annotation()
+    return replace(Annotation.linking(tuple(typed), others.links() or None), classes=others.classes), []
 
 
 class Suggester:
@@ -50,6 +67,7 @@ class Suggester:
         self._memory, self._last_vote = Memory(), 0
         self._phrases = FrequentPhrases([])
         self._labels: set[tuple[str, str]] = set()
+        self._pairing = Pairing(())
         self._warmed = -1
 
     def warm(self) -> None:
@@ -57,35 +75,75 @@ class Suggester:
         self._catch_up()
         if self._warmed != (version := self._workspace.models.version()):
             self._warmed = version
-            self._predict("Fusen")
+            if read := self._read("Fusen"):
+                read[0].annotate([read[1]])
 
-    def suggest(self, text: str, cast: Sequence[Vote]) -> tuple[Tokens, Annotation]:
+    def asks_for_relations(self) -> bool:
         self._catch_up()
-        tokens, predicted = self._predict(text)
-        proposals = [replace(span, sources=(MODEL,)) for span in predicted.spans or ()]
-        with self._lock:
-            proposals += self._memory.spans(tokens)
-            hints = [
-                span for span in self._phrases.spans(tokens) if not self._memory.distrusts(text[span.start : span.end])
-            ]
-        known = [span for span in proposals if ("span", span.label) in self._labels]
-        return tokens, Annotation(tuple(merge(known + hints)))
+        return bool(self._pairing.labels)
 
-    def _predict(self, text: str) -> tuple[Tokens, Annotation]:
+    def suggest(
+        self, stored: Stored, cast: Sequence[Vote], answer: Annotation, offered: Annotation, others: Sequence[Vote]
+    ) -> tuple[Tokens, Annotation, list[tuple[Pair, list[str]]]]:
+        """The tokens, suggestions for the kinds that `answer` leaves open, and the candidate pairs.
+
+        `offered` is suggested as it is. Once `others` have answered, the model and the dictionary have learnt their
+        answer, and would give it away; the person then gets what the first of them was offered.
+        """
+        self._catch_up()
+        text = stored.document.text
+        read = None if others else self._read(text)
+        tokens = read[1].tokens if read else tokenize(text, self._workspace.language)
+        if offered.spans:
+            offered = replace(offered, spans=tuple(replace(span, sources=("imported",)) for span in offered.spans))
+        offered = offered.over(next((vote.suggested for vote in others if vote.suggested), Annotation()))
+        ruled, hints = _from_rules(cast, with_consensus=not others)
+        spans = offered.spans if answer.spans is None else answer.spans
+        if spans is None:
+            spans = self._spans(tokens, read, [*(ruled.spans or ()), *hints], learnt=not others)
+        typed = tuple(span for span in spans if span.label)
+        guess = (
+            read[0].annotate([read[1]], [typed])[0] if read and (read[0].relations or read[0].classes) else Annotation()
+        )
+        related = next((each for each in (offered, guess, ruled) if each.relations is not None), None)
+        classed = next((each for each in (offered, guess, ruled) if each.classes is not None), Annotation())
+        links = [link for link in related.links() if ("relation", link[2].label) in self._labels] if related else None
+        suggestions = Annotation.linking(spans, links if answer.relations is None else None)
+        if answer.spans is not None and not suggestions.relations:
+            suggestions = Annotation()
+        if answer.classes is None and classed.classes is not None:
+            classes = tuple(name for name in classed.classes if ("class", name) in self._labels)
+            suggestions = replace(suggestions, classes=classes, class_score=classed.class_score)
+        pairs = self._pairing.pairs(text, typed)[:_MOST_PAIRS]
+        return tokens, suggestions, [(pair, self._pairing.outcomes(pair)) for pair in pairs]
+
+    def _spans(
+        self, tokens: Tokens, read: tuple[Model, Features] | None, ruled: list[Span], learnt: bool
+    ) -> tuple[Span, ...]:
+        if not any(kind == "span" for kind, _ in self._labels):
+            return ()
+        predicted = read[0].tagger.spans(read[1]) if read and read[0].tagger else []
+        proposals = [*(replace(span, sources=(MODEL,)) for span in predicted), *ruled]
+        with self._lock:
+            proposals += self._memory.spans(tokens) if learnt else []
+            hints = self._phrases.spans(tokens)
+            proposals += [span for span in hints if not self._memory.distrusts(tokens.text[span.start : span.end])]
+        return tuple(merge([span for span in proposals if not span.label or ("span", span.label) in self._labels]))
+
+    def _read(self, text: str) -> tuple[Model, Features] | None:
         """Labelling goes on without the model while that, or its encoder, is not to be had."""
         with suppress(ModelError, EncoderError):
             _, model = self._workspace.models.current() or (0, None)
             if model and (model.encoder is None or is_prepared(model.encoder)):
-                [features] = self._workspace.features([text], model.open_encoder())
-                return features.tokens, model.annotate(features)
-        return tokenize(text, self._workspace.language), Annotation()
+                return model, self._workspace.features([text], model.open_encoder())[0]
+        return None
 
     def _catch_up(self) -> None:
         with self._lock, self._workspace.database.read() as connection:
             changes = state.changes(connection)
             changed = {name for name, count in changes.items() if self._changes.get(name) != count}
             if "labels" in changed:
-                self._labels = set(labels.keys(connection))
+                self._labels, self._pairing = set(labels.keys(connection)), pairing_of(connection)
                 self._memory, self._last_vote = Memory(), 0
             if changed & {"labels", "votes"}:
                 self._learn(connection)

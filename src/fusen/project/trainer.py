@@ -8,17 +8,24 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from fusen.core import FusenError
+from fusen.core import FusenError, no_progress
 from fusen.encoder import Encoder, EncoderError, EncoderSpec, is_prepared, open_encoder
-from fusen.project import planning, training
+from fusen.project import applying, jobs, planning, training
+from fusen.project.freshness import consensus_is_stale, refresh_consensus
+from fusen.project.label_errors import label_errors
+from fusen.project.studies import Study
 from fusen.project.workspace import Workspace
 from fusen.store import state, trainings
+from fusen.store.sources import Registered
 
 _POLL_SECONDS = 0.1
 _RETRY_SECONDS = 120
+_PAUSE_FACTOR = 3  # consolidating takes at most a quarter of the time, and leaves the rest to quick retraining
 _POOL_STEP = 0.06  # the pool is encoded in steps of about two seconds, so that new answers do not wait for it
 
 
@@ -30,7 +37,8 @@ class Trainer:
         self._encoder_error: str | None = None
         self._error: str | None = None
         self._reported: dict[str, object] = {}
-        self._handled: tuple[object, ...] = ()
+        self._handled: tuple[dict[str, int], Encoder | None] | None = None
+        self._next_consolidation = 0.0
         self._share = 0.0
         self._pool_can_grow = True
         if spec := workspace.encoder_spec:
@@ -59,37 +67,97 @@ class Trainer:
 
     def step(self) -> bool:
         """Do the most urgent piece of work. Returns whether there was any."""
-        workspace, encoder = self._workspace, self._encoder
-        with workspace.database.read() as connection:
-            changes, latest = state.changes(connection), trainings.latest(connection)
-        changed = self._handled != (changes, encoder)
-        if not changed and not self._pool_can_grow:
-            self._report("idle")
-            return False
-        if not self._handled or self._handled[1] is not encoder:
-            self._share = 0
-        self._handled, self._pool_can_grow, self._error = (changes, encoder), False, None
+        encoder = self._encoder
+        with self._workspace.database.read() as connection:
+            changes, waiting = state.changes(connection), state.get(connection, "jobs", [])
         try:
-            if changed and not self._is_up_to_date(changes, latest, encoder):
-                self._report("training")
-                with suppress(training.NothingToLearnError):
-                    training.train(workspace, encoder, self._encoder_error)
-            self._report("choosing")
-            self._share = min(1.0, self._share + _POOL_STEP) if encoder else 1.0
-            self._pool_can_grow = planning.plan(workspace, encoder, self._share)
+            if self._handled != (changes, encoder):
+                self._error, self._pool_can_grow = None, False
+                self._follow_changes(changes, encoder)
+            elif waiting:
+                self._do(waiting[0], encoder)
+            elif self._consolidation_is_due():
+                self._consolidate(encoder)
+            elif self._pool_can_grow:
+                self._plan(encoder)
+            else:
+                self._report("idle")
+                return False
         except (FusenError, OSError) as error:
-            self._error = str(error)
+            self._error, self._pool_can_grow = str(error), False
+            self._next_consolidation = time.monotonic() + _RETRY_SECONDS
         return True
 
-    def _is_up_to_date(
-        self, changes: dict[str, int], latest: dict[str, dict[str, int]] | None, encoder: Encoder | None
-    ) -> bool:
+    def _follow_changes(self, changes: dict[str, int], encoder: Encoder | None) -> None:
+        workspace, before, self._handled = self._workspace, self._handled, (changes, encoder)
+        self._apply(is_quick, encoder)
+        with workspace.database.read() as connection:
+            changes, latest = state.changes(connection), trainings.latest(connection)
+        self._handled = changes, encoder
+        if not before or before[1] is not encoder:
+            self._share = 0
+        if not before or before[1] is not encoder or before[0]["sources"] != changes["sources"]:
+            self._next_consolidation = 0
+        if not self._is_up_to_date(changes, latest, encoder):
+            self._train(encoder, quick=True)
+        self._plan(encoder)
+
+    def _is_up_to_date(self, changes: dict[str, int], latest: dict[str, Any] | None, encoder: Encoder | None) -> bool:
         if latest is None or any(latest["changes"][name] != changes[name] for name in ("votes", "labels")):
             return False
         # A model that has its encoder is not traded for a weaker one just because that is still downloading.
         return bool(training.previous_model(self._workspace, encoder)) or (
             self._encoder_state == "downloading" and bool(self._workspace.models.version())
         )
+
+    def _train(self, encoder: Encoder | None, quick: bool) -> None:
+        self._report("training" if quick else "consolidating")
+        with suppress(training.NothingToLearnError):
+            training.train(self._workspace, encoder, self._encoder_error, quick)
+
+    def _plan(self, encoder: Encoder | None) -> None:
+        self._report("choosing")
+        self._share = min(1.0, self._share + _POOL_STEP) if encoder else 1.0
+        self._pool_can_grow = planning.plan(self._workspace, encoder, self._share)
+
+    def _consolidation_is_due(self) -> bool:
+        return time.monotonic() >= self._next_consolidation and consensus_is_stale(self._workspace, for_training=True)
+
+    def _consolidate(self, encoder: Encoder | None) -> None:
+        started = time.monotonic()
+        self._train(encoder, quick=False)
+        self._plan(encoder)
+        self._next_consolidation = time.monotonic() + _PAUSE_FACTOR * (time.monotonic() - started)
+
+    def _apply(self, chosen: Callable[[Registered], bool], encoder: Encoder | None) -> None:
+        def settle_spans() -> None:
+            refresh_consensus(self._workspace, lambda: encoder)
+
+        applying.apply(self._workspace, chosen, settle_spans, lambda _: self._report("applying"))
+
+    def _do(self, job: jobs.Job, encoder: Encoder | None) -> None:
+        self._report("applying" if job == "apply" else "studying")
+        try:
+            if job == "apply":
+                # Python runs only at the command line or from code, never on the page's word.
+                self._apply(lambda source: "function" not in source.options, encoder)
+                self._next_consolidation = 0
+                jobs.finish(self._workspace, job)
+            else:
+                study = Study(self._workspace, encoder, no_progress)
+                result = label_errors(study) if job == "label_errors" else study.cross_evaluate("voter").to_json()
+                jobs.finish(self._workspace, job, result)
+        except FusenError as error:
+            jobs.finish(self._workspace, job, error=str(error))
+
+
+def is_quick(source: Registered) -> bool:
+    """Whether a source is cheap and local enough to be applied without being asked."""
+    return (
+        source.kind == "dictionary"
+        or "rule" in source.options
+        or (source.kind == "phrases" and source.options.get("grow") != "dependencies")
+    )
 
 
 def _exit_with_parent() -> None:

@@ -5,16 +5,20 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from fusen.consensus import settle
 from fusen.core import FusenError, Progress, no_progress
+from fusen.core.batches import batches
 from fusen.encoder import Encoder
-from fusen.learn import Model, ModelError, TrainingSet, fit_tagger
-from fusen.project.evaluation import Evaluation
-from fusen.project.reading import with_votes
+from fusen.learn import Model, ModelError
+from fusen.project.evaluating import evaluate
+from fusen.project.freshness import refresh_consensus
+from fusen.project.lessons import teach
+from fusen.project.reading import gold_records
+from fusen.project.snapshot import Snapshot
 from fusen.project.workspace import Workspace
-from fusen.store import documents, labels, state, trainings
+from fusen.store import documents, trainings
 
-_GOLD_SAMPLE = 300  # scored after every training, for the learning curve
+# So much of the gold is scored after every training, for the learning curve.
+_GOLD_SAMPLE, _GOLD_CHARACTERS = 300, 100_000
 
 
 class NothingToLearnError(FusenError):
@@ -23,10 +27,14 @@ class NothingToLearnError(FusenError):
 
 @dataclass(frozen=True, slots=True)
 class TrainingReport:
-    """`encoder` is None after training on sparse features alone, and `note` then says why."""
+    """`encoder` is None after training on sparse features alone, and `note` then says why.
+
+    Of the `documents` that the model learnt from, people had `answered` so many.
+    """
 
     version: int
     documents: int
+    answered: int
     seconds: float
     encoder: str | None
     note: str | None
@@ -40,7 +48,7 @@ class TrainingReport:
         if self.encoder is None:
             lines.append(f"It uses sparse features alone, which is less accurate. {self.note or ''}".strip())
         if self.gold_f1 is not None:
-            lines.append(f"F1 on gold documents: {100 * self.gold_f1:.1f}")
+            lines.append(f"F1 on up to {_GOLD_SAMPLE} gold documents: {100 * self.gold_f1:.1f}")
         return "\n".join(lines)
 
 
@@ -52,48 +60,41 @@ def previous_model(workspace: Workspace, encoder: Encoder | None) -> Model | Non
     return None
 
 
+def _score_on_gold(workspace: Workspace, model: Model, encoder: Encoder | None) -> float | None:
+    sample = documents.among_first(_GOLD_SAMPLE, documents.having("gold"))
+    gold = next(batches(gold_records(workspace, sample), _GOLD_CHARACTERS, lambda each: len(each.document.text)), [])
+    evaluation = evaluate(model, [(gold, workspace.features([each.document.text for each in gold], encoder, True))])
+    return evaluation.f1 if evaluation.kinds else None
+
+
 def train(
-    workspace: Workspace, encoder: Encoder | None, note: str | None = None, progress: Progress = no_progress
+    workspace: Workspace,
+    encoder: Encoder | None,
+    note: str | None = None,
+    quick: bool = False,
+    progress: Progress = no_progress,
 ) -> TrainingReport:
-    with workspace.models.training_lock():
+    """A `quick` run takes the stored consensus on spans as it is, with people's newer answers laid over it."""
+    with workspace.lock("training"):
         started = time.perf_counter()
-        with workspace.database.read() as connection:
-            changes = state.changes(connection)
-            latest = trainings.latest(connection)
-            names = [label.name for label in labels.all_labels(connection) if label.kind == "span"]
-            voted = with_votes(connection, ~documents.having("gold"), documents.voted_by(*labels.HUMAN))
-            labelled = [(stored.document.text, settle(cast).spans) for stored, cast in voted]
-            gold = documents.sample(connection, _GOLD_SAMPLE, documents.having("gold"))
-            gold_votes = list(with_votes(connection, documents.KEY.in_([each.key for each in gold]), kinds=["gold"]))
-        examples = [(text, spans) for text, spans in labelled if spans is not None]
-        used = {span.label for _, spans in examples for span in spans}
-        data = TrainingSet(name for name in names if name in used)
-        for features, (_, spans) in zip(
-            workspace.features([text for text, _ in examples], encoder, True, progress), examples, strict=True
-        ):
-            data.add_spans(features, spans)
-        if not used or not data.examples:
+        if not quick:
+            refresh_consensus(workspace, lambda: encoder, True, progress)
+        snapshot = Snapshot.take(workspace)
+        model, count = teach(workspace, snapshot, encoder, previous_model(workspace, encoder), quick, progress)
+        if not count:
             raise NothingToLearnError(
-                "There are no labels to learn from. Label some documents with `fusen serve`, or import labelled "
-                "ones; gold documents only measure."
+                "There are no labels to learn from. Label some documents with `fusen serve`, import labelled ones, "
+                "or add sources and run `fusen apply`; gold documents only measure."
             )
-        previous = previous_model(workspace, encoder)
-        model = Model(
-            workspace.language,
-            workspace.encoder_spec if encoder else None,
-            encoder.fingerprint if encoder else None,
-            fit_tagger(data, previous.tagger if previous else None),
-        )
+        with workspace.database.read() as connection:
+            latest = trainings.latest(connection)
         version = 1 + max(workspace.models.version(), latest["version"] if latest else 0)
         workspace.models.publish(version, model)
-        seconds = time.perf_counter() - started
-        gold_features = workspace.features([stored.document.text for stored, _ in gold_votes], encoder, True)
-        on_gold = Evaluation.of(
-            (settle(cast), model.annotate(features))
-            for (_, cast), features in zip(gold_votes, gold_features, strict=True)
+        seconds, source = time.perf_counter() - started, model.encoder.source if model.encoder else None
+        answered = sum(stored.answers > 0 and not stored.gold for stored, _ in snapshot.rows)
+        report = TrainingReport(
+            version, count, answered, seconds, source, note, _score_on_gold(workspace, model, encoder)
         )
-        source = model.encoder.source if model.encoder else None
-        report = TrainingReport(version, len(examples), seconds, source, note, on_gold.f1 if on_gold.kinds else None)
         with workspace.database.write() as connection:
-            trainings.add(connection, version, report.to_json() | {"changes": changes})
+            trainings.add(connection, version, report.to_json() | {"changes": snapshot.changes})
         return report

@@ -1,22 +1,31 @@
 """An open project folder: what every operation works on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from fusen.core import Progress, no_progress
+from filelock import FileLock
+
+from fusen.core import Candidate, Progress, no_progress
 from fusen.core.batches import batches
-from fusen.encoder import Encoder, VectorCache
+from fusen.encoder import Encoder, EncoderError, VectorCache, is_prepared, open_encoder
 from fusen.project.models import Models
-from fusen.project.settings import Settings
+from fusen.project.settings import FILE, Settings
 from fusen.store import Database, StoreError
 
 if TYPE_CHECKING:
     from fusen.learn import Features
+    from fusen.learn.instances import Instances
+    from fusen.sources import Source
 
 DATABASE = "fusen.db"
 OWNER = "owner"
-_REMEMBERED_TOKENS = 150_000
+_REMEMBERED_TOKENS = 200_000
+_REMEMBERED_ITEMS = 60_000
+
+T = TypeVar("T")
+EncoderGetter = Callable[[], Encoder | None]
+"""Called only if the text has to be read, as the encoder may first have to be downloaded."""
 
 
 class Workspace:
@@ -29,8 +38,52 @@ class Workspace:
             raise StoreError(f"{root / DATABASE} is missing. Restore it from a backup.")
         self.database = Database(self.root / DATABASE)
         self.models = Models(self.root / "models")
+        self.sources_in_code: dict[str, Source] = {}
+        self._memos: dict[str, tuple[object, Any]] = {}
+        self._described: dict[tuple[object, ...], Instances] = {}
         self._caches: dict[Encoder, VectorCache] = {}
         self._remembered: dict[tuple[Encoder | None, str], Features] = {}
+
+    def lock(self, activity: str) -> FileLock:
+        """Keeps two processes from doing the same long work at once, or finishing it out of order."""
+        return FileLock(self.root / f".{activity}.lock")
+
+    def memo(self, name: str, key: object, compute: Callable[[], T]) -> T:
+        """The last result of that name, if it was computed for an equal key."""
+        if name not in self._memos or self._memos[name][0] != key:
+            self._memos[name] = key, compute()
+        result: T = self._memos[name][1]
+        return result
+
+    def encoder(self, wait: bool = True) -> tuple[Encoder | None, str | None]:
+        """The encoder, or the reason why there is none. Unless told to `wait`, it is not downloaded."""
+        if self.encoder_spec is None:
+            return None, f"{FILE} switches the encoder off."
+        if not wait and not is_prepared(self.encoder_spec):
+            return None, "The encoder has not been downloaded yet."
+        try:
+            return open_encoder(self.encoder_spec), None
+        except EncoderError as error:
+            return None, str(error)
+
+    def instances(
+        self, items: Sequence[Candidate], encoder: Encoder | None, progress: Progress = no_progress
+    ) -> "Instances":
+        """What the classifier sees of documents or pairs. Rows are remembered, as most return in the next round."""
+        from fusen.learn.instances import Instances, describe
+
+        keys = [(encoder, item.document.text, item.head, item.tail) for item in items]
+        known = self._described if len(self._described) < _REMEMBERED_ITEMS else {}
+        missing = sorted(
+            (item for item, key in zip(items, keys, strict=True) if key not in known),
+            key=lambda item: item.document.text,
+        )
+        for batch in batches(missing, 500_000, lambda item: len(item.document.text) + 100):
+            features = self.features([item.document.text for item in batch], encoder, progress=progress)
+            for item, text in zip(batch, features, strict=True):
+                known[encoder, item.document.text, item.head, item.tail] = describe([(text, item.head, item.tail)])
+        self._described = known
+        return Instances.concatenate(known[key] for key in keys)
 
     def features(
         self,

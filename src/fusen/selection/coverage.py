@@ -10,7 +10,9 @@ import numpy as np
 
 from fusen.core.arrays import Floats
 from fusen.learn import Features, Tagger
+from fusen.learn.classifier import Classifier
 from fusen.learn.features import sketch
+from fusen.learn.instances import Instances
 from fusen.text.speech import parts_of_speech
 
 DOCUMENT_COST = 5
@@ -59,3 +61,16 @@ def choose_by_coverage(pool: Sequence[Features], tagger: Tagger | None, count: i
     else:
         vectors = sketch(np.array([pool[owner].keys[at] for owner, at in zip(owners, places, strict=True)]))
     return cover(vectors, doubts[top], owners.tolist(), [length + DOCUMENT_COST for length in lengths], count)
+
+
+def choose_by_instances(
+    instances: Instances, owners: Sequence[int], pool: Sequence[Features], classifier: Classifier | None, count: int
+) -> list[int]:
+    """The same for classes and relations, where whole documents or pairs take the place of tokens."""
+    if not len(instances):
+        return []
+    doubts: Floats = np.ones(len(instances))
+    if classifier:
+        probabilities = classifier.probabilities(instances)
+        doubts = np.minimum(probabilities, 1 - probabilities).max(axis=1)
+    return cover(instances.embeddings(), doubts, owners, [len(each.tokens) + DOCUMENT_COST for each in pool], count)

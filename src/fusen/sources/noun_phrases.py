@@ -12,7 +12,7 @@ SOURCE = "phrase"
 _MOST_CHARACTERS = 40
 
 
-def noun_phrases(tokens: Tokens) -> Iterator[Span]:
+def noun_phrases(tokens: Tokens, lone_nouns: bool = False) -> Iterator[Span]:
     """Unbroken runs of nouns. A name is set apart from common nouns where a space divides them."""
     parts = parts_of_speech(tokens)
     runs, run = [], 0
@@ -25,7 +25,7 @@ def noun_phrases(tokens: Tokens) -> Iterator[Span]:
         span = tokens.span(indices[0], indices[-1] + 1, "")
         # A lone common noun is too weak a hint to draw the eye to.
         is_lone = len(indices) == 1 and parts[indices[0]] == "NOUN"
-        if key is not None and not is_lone and 2 <= span.length <= _MOST_CHARACTERS:
+        if key is not None and (lone_nouns or not is_lone) and 2 <= span.length <= _MOST_CHARACTERS:
             yield span
 
 

@@ -10,10 +10,13 @@ BATCH = 2000
 """Keys in one IN list: far below every database's limit on variables."""
 
 
-def insert_rows(connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]]) -> None:
+def insert_rows(
+    connection: Connection, table: Table, rows: Sequence[tuple[Any, ...]], repeats_allowed: bool = False
+) -> None:
     """Insert tuples in the table's column order, skipping SQLAlchemy's work per row. JSON goes as `dumped`."""
     if rows:
-        connection.exec_driver_sql(str(table.insert().compile(connection)), rows)
+        statement = str(table.insert().compile(connection)) + " ON CONFLICT DO NOTHING" * repeats_allowed
+        connection.exec_driver_sql(statement, rows)
 
 
 def dumped(value: object) -> str | None:

@@ -54,7 +54,7 @@ def _folded(text: str) -> str | None:
 def add(connection: Connection, new: Sequence[Document]) -> list[Stored]:
     stored = [Stored(key, document) for key, document in enumerate(new, last_key(connection, documents) + 1)]
     rows = [
-        (key, each.id, _shuffle(each.id), 0, False, each.text, _folded(each.text), dumped(each.meta))
+        (key, each.id, _shuffle(each.id), 0, 0, 0.0, False, False, each.text, _folded(each.text), dumped(each.meta))
         for key, each in ((each.key, each.document) for each in stored)
     ]
     insert_rows(connection, documents, rows)
@@ -92,7 +92,7 @@ def by_keys(connection: Connection, keys: Sequence[int]) -> list[Stored]:
 
 def walk(connection: Connection, *conditions: ColumnElement[bool], after: int = 0) -> Iterator[list[Stored]]:
     """Batches of documents, in import order."""
-    while batch := fetch(connection, COLUMNS.where(after < KEY, *conditions).order_by(KEY).limit(BATCH // 2)):
+    while batch := fetch(connection, COLUMNS.where(KEY > after, *conditions).order_by(KEY).limit(BATCH // 2)):
         yield batch
         after = batch[-1].key
 
@@ -103,6 +103,11 @@ def having(status: Status) -> ColumnElement[bool]:
 
 def voted_by(*kinds: str) -> ColumnElement[bool]:
     return KEY.in_(select(votes.c.document).join(voters).where(voters.c.kind.in_(kinds)))
+
+
+def among_first(size: int, condition: ColumnElement[bool] = OPEN) -> ColumnElement[bool]:
+    """Whether a document is in `sample`."""
+    return KEY.in_(select(KEY).where(condition).order_by(documents.c.shuffle).limit(size))
 
 
 def count(connection: Connection, status: Status = "all") -> int:
@@ -125,7 +130,7 @@ def search(
     limit: int,
 ) -> list[Stored]:
     """Documents that hold every word, in any width or case, or whose id is `words`."""
-    query = COLUMNS.where(after < KEY, having(status))
+    query = COLUMNS.where(KEY > after, having(status))
     searched = func.coalesce(documents.c.folded, documents.c.text)
     for word in fold(words).split():
         query = query.where(searched.contains(word, autoescape=True) | (documents.c.id == words.strip()))

@@ -5,8 +5,8 @@ from collections import Counter
 from sqlalchemy import Connection, func, select
 
 from fusen.core import InputError, Label, LabelKind, NotFoundError, limits
-from fusen.store import state
-from fusen.store.schema import GIVEN, JUDGED, classes, documents, labels, relations, spans, voters, votes
+from fusen.store import policy, state
+from fusen.store.schema import GIVEN, classes, labels, relations, spans, voters, votes
 
 ITEMS = {"span": spans, "relation": relations, "class": classes}
 HUMAN = ("person", "reviewer")
@@ -48,7 +48,7 @@ def add(connection: Connection, label: Label) -> None:
     connection.execute(labels.insert().values(_columns(label)))
     state.note_change(connection, "labels")
     if not count:
-        recount_answers(connection)
+        policy.recount(connection)
 
 
 def update(connection: Connection, name: str, label: Label) -> None:
@@ -67,7 +67,7 @@ def remove(connection: Connection, kind: LabelKind, name: str) -> None:
     for end in (labels.c.head, labels.c.tail) if kind == "span" else ():
         connection.execute(labels.update().where(end == name).values({end: None}))
     state.note_change(connection, "labels")
-    recount_answers(connection)
+    policy.recount(connection)
 
 
 def uses(connection: Connection, voter_kinds: tuple[str, ...]) -> Counter[tuple[str, str]]:
@@ -82,21 +82,3 @@ def uses(connection: Connection, voter_kinds: tuple[str, ...]) -> Counter[tuple[
         )
         counted.update({(kind, name): count for name, count in connection.execute(query)})
     return counted
-
-
-def asked_for(connection: Connection) -> int:
-    """The `judged` bits of a complete answer."""
-    return sum(JUDGED[kind] for kind in connection.scalars(select(labels.c.kind).distinct()))
-
-
-def recount_answers(connection: Connection, document_keys: list[int] | None = None) -> None:
-    """Bring `documents.answers` up to date, for some documents or for all that have votes."""
-    needed = asked_for(connection)
-    complete = (
-        select(func.count(voters.c.name.distinct()))
-        .select_from(votes.join(voters))
-        .where(votes.c.document == documents.c["key"], votes.c.current, voters.c.kind.in_(HUMAN))
-        .where(votes.c.judged.bitwise_and(needed) == needed, votes.c.judged > 0)
-    )
-    which = documents.c["key"].in_(select(votes.c.document) if document_keys is None else document_keys)
-    connection.execute(documents.update().where(which).values(answers=complete.scalar_subquery()))

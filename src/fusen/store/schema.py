@@ -69,12 +69,18 @@ documents = Table(
     Column("shuffle", Integer, nullable=False),
     # The people whose current vote judges every kind of label that the project has.
     Column("answers", Integer, nullable=False),
+    # For a document with an answer, how many more it should get.
+    Column("missing", Integer, nullable=False),
+    # How much its answers differ, and whether they leave the consensus in doubt.
+    Column("dispute", Double, nullable=False),
+    Column("unsure", Boolean, nullable=False),
     Column("gold", Boolean, nullable=False),
     Column("text", Text, nullable=False),
     # The folded text, for search; NULL where lower-casing ASCII letters gives it.
     Column("folded", Text),
     Column("meta", OPTIONAL_JSON),
     Index(None, "gold", "answers", "shuffle"),
+    Index(None, "missing"),
 )
 
 labels = Table(
@@ -155,9 +161,44 @@ classes = Table(
     sqlite_with_rowid=False,
 )
 
+sources = Table(
+    "sources",
+    metadata,
+    reference("key", "voters", primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("what", Text, nullable=False),
+    Column("options", JSON, nullable=False),
+    Column("edition", Integer, nullable=False),
+    Column("applied_document", Integer, nullable=False),
+    Column("applied_vote", Integer, nullable=False),
+    Column("error", Text),
+)
+
+terms = Table(
+    "terms",
+    metadata,
+    reference("source", "sources", primary_key=True),
+    Column("term", Text, primary_key=True),
+    Column("label", Text, primary_key=True),
+    Column("only_in", Text),
+    Column("rejected", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+failures = Table(
+    "failures",
+    metadata,
+    reference("source", "sources", primary_key=True),
+    reference("document", "documents", primary_key=True),
+    Column("message", Text),
+    Column("dropped", Integer, nullable=False),
+)
+
 queue = Table(
     "queue",
     metadata,
+    # A person's key, or 0 for everyone.
+    Column("voter", Integer, primary_key=True, autoincrement=False),
     Column("rank", Integer, primary_key=True, autoincrement=False),
     reference("document", "documents"),
 )
@@ -170,7 +211,39 @@ offers = Table(
     reference("document", "documents", primary_key=True),
     Column("time", Double, nullable=False),
     Column("assigned", Boolean, nullable=False),
+    Column("returned", Boolean, nullable=False),
     Column("suggested", OPTIONAL_JSON),
+    Index(None, "document"),
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    reference("key", "voters", primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("quota", Integer),
+    Column("password", Text),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    reference("voter", "voters"),
+    Column("purpose", Text, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("expires", Double),
+)
+
+comments = Table(
+    "comments",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    reference("document", "documents"),
+    Column("author", Text, nullable=False),
+    Column("recipient", Text),
+    Column("time", Double, nullable=False),
+    Column("text", Text, nullable=False),
     Index(None, "document"),
 )
 

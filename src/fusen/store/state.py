@@ -1,12 +1,12 @@
 """Named values and counters of a project."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from sqlalchemy import Connection, select
 
 from fusen.store.schema import counters, state
 
-Counter = Literal["documents", "labels", "votes"]
+Counter = Literal["documents", "labels", "votes", "sources"]
 """Each rises with every change to what it names, so that other processes can tell what is out of date."""
 
 
@@ -22,10 +22,12 @@ def put(connection: Connection, name: str, value: object) -> None:
 
 def changes(connection: Connection) -> dict[str, int]:
     stored = dict(connection.execute(select(counters.c.name, counters.c.value)).all())
-    return {"documents": 0, "labels": 0, "votes": 0} | stored
+    return dict.fromkeys(get_args(Counter), 0) | stored
 
 
-def note_change(connection: Connection, counter: Counter) -> None:
+def note_change(connection: Connection, counter: Counter) -> int:
     raised = counters.update().where(counters.c.name == counter).values(value=counters.c.value + 1)
-    if not connection.execute(raised).rowcount:
-        connection.execute(counters.insert().values(name=counter, value=1))
+    if value := connection.scalar(raised.returning(counters.c.value)):
+        return int(value)
+    connection.execute(counters.insert().values(name=counter, value=1))
+    return 1

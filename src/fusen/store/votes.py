@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, select
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, exists, func, select
 
 from fusen.core import Annotation, LabelKind, Relation, Span, Vote, VoterKind
-from fusen.store import labels, state
+from fusen.metrics.agreement import dispute
+from fusen.metrics.evaluation import all_items
+from fusen.store import labels, policy, state
 from fusen.store.bulk import dumped, insert_rows, last_key
-from fusen.store.schema import AGAINST, GIVEN, JUDGED, SUGGESTED, classes, relations, spans, voters, votes
+from fusen.store.schema import AGAINST, GIVEN, JUDGED, SUGGESTED, classes, documents, relations, spans, voters, votes
 
 KEY = votes.c["key"]
 
@@ -29,6 +31,23 @@ def all_voters(connection: Connection) -> list[tuple[str, VoterKind]]:
     return list(connection.execute(select(voters.c.name, voters.c.kind).order_by(voters.c["key"])))
 
 
+def newest_key(connection: Connection) -> int:
+    return max(last_key(connection, votes), int(state.get(connection, "deleted_vote", 0)))
+
+
+def keep_keys_rising(connection: Connection) -> None:
+    """Call before deleting votes: readers find what is new by its key, so none may be used twice."""
+    state.put(connection, "deleted_vote", newest_key(connection))
+
+
+def replace_consensus(connection: Connection, document_keys: Sequence[int], new: Sequence[tuple[int, Vote]]) -> None:
+    """The consensus is derived, so unlike a vote it has no history."""
+    keep_keys_rising(connection)
+    derived = votes.c.voter.in_(select(voters.c["key"]).where(voters.c.kind == "consensus"))
+    connection.execute(votes.delete().where(derived, votes.c.document.in_(document_keys)))
+    append(connection, new)
+
+
 def _judged(annotation: Annotation) -> int:
     return (
         JUDGED["span"] * (annotation.spans is not None)
@@ -43,13 +62,15 @@ def append(connection: Connection, new: Sequence[tuple[int, Vote]]) -> None:
         return
     voter_keys = {voter: voter_key(connection, *voter) for voter in {(v.voter, v.kind): 0 for _, v in new}}
     document_keys = list({document for document, _ in new})
-    earlier = select(votes.c.document, votes.c.voter, votes.c.revision, KEY).where(
-        votes.c.document.in_(document_keys), votes.c.voter.in_(voter_keys.values()), votes.c.current
+    earlier = (
+        select(votes.c.document, votes.c.voter, votes.c.revision, KEY)
+        .where(votes.c.document.in_(document_keys), votes.c.voter.in_(voter_keys.values()))
+        .order_by(KEY)
     )
     latest = {(document, voter): (revision, key) for document, voter, revision, key in connection.execute(earlier)}
     items = _Items(labels.keys(connection))
     rows, replaced = [], []
-    for key, (document, vote) in enumerate(new, last_key(connection, votes) + 1):
+    for key, (document, vote) in enumerate(new, newest_key(connection) + 1):
         voter = voter_keys[vote.voter, vote.kind]
         revision, previous = latest.get((document, voter), (0, None))
         latest[document, voter] = revision + 1, key
@@ -82,9 +103,37 @@ def append(connection: Connection, new: Sequence[tuple[int, Vote]]) -> None:
         connection.execute(votes.update().where(KEY.in_(replaced)).values(current=False))
     kinds = {kind for _, kind in voter_keys}
     if kinds.intersection(labels.HUMAN):
-        labels.recount_answers(connection, document_keys)
+        _note_disputes(connection, document_keys, new)
+        policy.recount(connection, document_keys)
     if kinds != {"consensus"}:
         state.note_change(connection, "votes")
+
+
+def _note_disputes(connection: Connection, document_keys: list[int], new: Sequence[tuple[int, Vote]]) -> None:
+    """A document is unsure while a label leads by under two answers, or its one answer differs from the suggestions."""
+    people = select(votes.c.document).join(voters).where(votes.c.document.in_(document_keys), voters.c.kind == "person")
+    revisited = connection.scalars(people.group_by(votes.c.document).having(func.count() > 1))
+    rows = []
+    for key, cast in current(
+        connection, [*revisited, *(key for key, vote in new if vote.suggested)], ["person"]
+    ).items():
+        answers = [vote for vote in cast if vote.annotation.judged]
+        said = [all_items(vote.annotation) for vote in answers]
+        margins = [abs(2 * sum(item in each for each in said) - len(said)) for item in set().union(*said)]
+        if len(answers) == 1:
+            unsure = said[0] != all_items(answers[0].suggested or answers[0].annotation)
+        else:
+            unsure = min(margins, default=2) < 2
+        rows.append({"which": key, "dispute": dispute(said), "unsure": unsure})
+    if rows:
+        connection.execute(documents.update().where(documents.c["key"] == bindparam("which")), rows)
+
+
+def retire(connection: Connection, document: int, name: str) -> None:
+    """End a person's vote without a successor. It stays in the history."""
+    connection.execute(
+        votes.update().where(votes.c.document == document, votes.c.voter == person(name)).values(current=False)
+    )
 
 
 class _Items:
@@ -110,7 +159,9 @@ class _Items:
 
 def _read(connection: Connection, *conditions: ColumnElement[bool]) -> Iterable[tuple[int, Vote]]:
     """The votes that meet the conditions, oldest first, each with its document's key."""
-    chosen = select(votes, voters.c.name, voters.c.kind).join(voters).where(*conditions).order_by(KEY)
+    fields = votes.c["time", "seconds", "skipped", "origin", "meta", "revision", "current"]
+    columns = select(*votes.c["key", "document", "judged", "assisted"], voters.c.name, voters.c.kind, *fields)
+    chosen = columns.select_from(votes.join(voters)).where(*conditions).order_by(KEY)
     rows = connection.execute(chosen).all()
     if not rows:
         return
@@ -144,26 +195,10 @@ def _read(connection: Connection, *conditions: ColumnElement[bool]) -> Iterable[
             against,
         )
 
-    for (
-        key,
-        document,
-        _,
-        revision,
-        _,
-        judged,
-        skipped,
-        assisted,
-        time,
-        seconds,
-        origin,
-        meta,
-        name,
-        kind,
-    ) in rows:
+    for key, document, judged, assisted, name, kind, time, *rest in rows:
         against = annotation((key, AGAINST)) if (key, AGAINST) in placed or (key, AGAINST) in named else None
         suggested = annotation((key, SUGGESTED)) if assisted else None
-        given = annotation((key, GIVEN), judged, against)
-        yield document, Vote(name, given, kind, time, suggested, seconds, skipped, origin, meta, revision)
+        yield document, Vote(name, annotation((key, GIVEN), judged, against), kind, time, suggested, *rest)
 
 
 def _grouped(found: Iterable[tuple[int, Vote]]) -> defaultdict[int, list[Vote]]:
@@ -174,10 +209,11 @@ def _grouped(found: Iterable[tuple[int, Vote]]) -> defaultdict[int, list[Vote]]:
 
 
 def current(
-    connection: Connection, document_keys: Sequence[int], kinds: Sequence[str] | None = None
+    connection: Connection, document_keys: Sequence[int], kinds: Sequence[str] = (), names: Sequence[str] = ()
 ) -> defaultdict[int, list[Vote]]:
-    of_kinds = [voters.c.kind.in_(kinds)] if kinds else []
-    return _grouped(_read(connection, votes.c.document.in_(document_keys), votes.c.current, *of_kinds))
+    """By document; of all voters, or of those with the given kinds and names."""
+    whose = [column.in_(wanted) for column, wanted in ((voters.c.kind, kinds), (voters.c.name, names)) if wanted]
+    return _grouped(_read(connection, votes.c.document.in_(document_keys), votes.c.current, *whose))
 
 
 def history(connection: Connection, document_keys: Sequence[int]) -> defaultdict[int, list[Vote]]:
@@ -191,8 +227,8 @@ def in_page(connection: Connection) -> list[Vote]:
 
 def changed_since(connection: Connection, key: int, kinds: Sequence[str]) -> tuple[list[int], int]:
     """The documents that got a vote from such voters after the vote `key`, and the key to ask from next time."""
-    query = select(votes.c.document).join(voters).where(key < KEY, voters.c.kind.in_(kinds)).distinct()
-    return sorted(connection.scalars(query)), last_key(connection, votes)
+    query = select(votes.c.document).join(voters).where(KEY > key, voters.c.kind.in_(kinds)).distinct()
+    return sorted(connection.scalars(query)), newest_key(connection)
 
 
 def neighbours(connection: Connection, voter: str, document: int) -> tuple[int | None, int | None]:
@@ -203,5 +239,21 @@ def neighbours(connection: Connection, voter: str, document: int) -> tuple[int |
     firsts = (votes.c.voter == person(voter)) & votes.c.origin.is_(None) & ~again
     here = connection.scalar(select(func.min(KEY)).where(firsts, votes.c.document == document))
     query = select(votes.c.document).where(firsts).limit(1)
-    before = connection.scalar((query.where(here > KEY) if here else query).order_by(KEY.desc()))
-    return before, connection.scalar(query.where(here < KEY).order_by(KEY)) if here else None
+    before = connection.scalar((query.where(KEY < here) if here else query).order_by(KEY.desc()))
+    return before, connection.scalar(query.where(KEY > here).order_by(KEY)) if here else None
+
+
+def answered_by(connection: Connection, voter: int) -> int:
+    query = select(func.count()).where(
+        votes.c.voter == voter, votes.c.current, votes.c.judged > 0, votes.c.origin.is_(None)
+    )
+    return connection.scalar(query) or 0
+
+
+def spans_by_rules(connection: Connection) -> dict[str, tuple[int, int]]:
+    """For each weak voter, its number of spans and of documents that hold any."""
+    query = select(voters.c.name, func.count(), func.count(votes.c.document.distinct())).select_from(
+        voters.join(votes).join(spans)
+    )
+    query = query.where(voters.c.kind == "rule", votes.c.current, spans.c.role == GIVEN).group_by(voters.c.name)
+    return {name: (count, covered) for name, count, covered in connection.execute(query)}

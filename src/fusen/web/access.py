@@ -1,4 +1,4 @@
-"""Who is calling."""
+"""Who is calling, and whether they may."""
 
 import os
 import secrets
@@ -6,13 +6,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from fusen.project import Project
+from fusen.project.users import SESSION_DAYS, Access, Caller
 from fusen.project.workspace import OWNER
 
-_BEARER = HTTPBearer(auto_error=False, description="The token of the link that `fusen serve` prints, or FUSEN_TOKEN.")
+_BEARER = HTTPBearer(auto_error=False, description="A token from `fusen user token`, or the owner's.")
 
 
 def owner_token(folder: Path) -> str:
@@ -35,8 +36,55 @@ def cookie_name(request: Request) -> str:
     return f"fusen-{project_id(request.app.state.project)}"
 
 
-def is_owner(request: Request, token: str) -> bool:
-    return secrets.compare_digest(token.encode(), request.app.state.token.encode())
+def session_of(request: Request) -> str:
+    return request.cookies.get(cookie_name(request), "")
+
+
+def start_session(request: Request, response: Response, token: str) -> None:
+    secure = request.url.scheme == "https" or request.headers.get("x-forwarded-proto") == "https"
+    response.set_cookie(cookie_name(request), token, SESSION_DAYS * 86400, httponly=True, samesite="lax", secure=secure)
+
+
+def csrf_token(request: Request) -> str:
+    """Only our own pages know it: it comes from the session's cookie, which no script can read."""
+    return sha256(f"csrf {session_of(request)}".encode()).hexdigest()
+
+
+def _equal(first: str, second: str) -> bool:
+    return secrets.compare_digest(first.encode(), second.encode())
+
+
+def is_owner_token(request: Request, token: str) -> bool:
+    return _equal(token, request.app.state.token)
+
+
+def _identify(request: Request, token: str) -> Caller | None:
+    if is_owner_token(request, token):
+        return Caller(OWNER, "owner")
+    project: Project = request.app.state.project
+    return project.users.identify(token) if token else None
+
+
+class Needs:
+    """The dependency by which a route states the least role that may call it."""
+
+    def __init__(self, access: Access) -> None:
+        self.access = access
+
+    def __call__(
+        self, request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+    ) -> Caller:
+        if not (caller := _identify(request, bearer.credentials if bearer else session_of(request))):
+            raise HTTPException(401, "Sign in, or send a token as `Authorization: Bearer TOKEN`.")
+        if (
+            not bearer
+            and request.method != "GET"
+            and not _equal(request.headers.get("x-csrf-token", ""), csrf_token(request))
+        ):
+            raise HTTPException(403, "This page is out of date. Reload it and try again.")
+        if not caller.may(self.access):
+            raise HTTPException(403, f"This needs the role of {self.access}.")
+        return caller
 
 
 async def _project(request: Request) -> Project:
@@ -44,11 +92,10 @@ async def _project(request: Request) -> Project:
     return project
 
 
-async def caller(request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]) -> str:
-    if not is_owner(request, bearer.credentials if bearer else request.cookies.get(cookie_name(request), "")):
-        raise HTTPException(401, "Sign in with the link that `fusen serve` printed, or send its token.")
-    return OWNER
-
-
 TheProject = Annotated[Project, Depends(_project)]
-Caller = Annotated[str, Depends(caller)]
+ANYONE = [Depends(Needs("predict"))]
+ANNOTATORS = [Depends(Needs("annotator"))]
+REVIEWERS = [Depends(Needs("reviewer"))]
+OWNERS = [Depends(Needs("owner"))]
+Annotator = Annotated[Caller, ANNOTATORS[0]]
+Reviewer = Annotated[Caller, REVIEWERS[0]]

@@ -4,24 +4,33 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from fusen.core import FusenError, InputError, NotFoundError
 from fusen.project import Project
-from fusen.project.annotating import ConflictError
+from fusen.project.answering import ConflictError
 from fusen.project.project import NoModelError
 from fusen.project.scheme import LabelInUseError
+from fusen.project.users import SignInError
 from fusen.web import pages
-from fusen.web.access import caller
-from fusen.web.api import data, labelling, model, scheme
+from fusen.web.api import accounts, data, labelling, model, review, rules, scheme, sources, team
 from fusen.web.api.shapes import Json
+from fusen.web.attempts import Attempts
 from fusen.web.guard import LOOPBACK, Guard, host_name
 
 # The first class that an error is an instance of decides.
-_STATUSES = {ConflictError: 409, LabelInUseError: 409, NoModelError: 409, NotFoundError: 404, InputError: 422}
+_STATUSES = {
+    SignInError: 401,
+    ConflictError: 409,
+    LabelInUseError: 409,
+    NoModelError: 409,
+    NotFoundError: 404,
+    InputError: 422,
+}
 
 
 def _refuse(request: Request, error: Exception) -> Response:
@@ -30,6 +39,8 @@ def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         if error.status_code == 401 and not request.url.path.startswith("/api/"):
             return pages.render(request, "sign_in", 401)
+        if error.status_code == 403 and not request.url.path.startswith("/api/") and request.url.path != "/":
+            return RedirectResponse("/", 303)
         status, detail, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
@@ -45,7 +56,7 @@ def _refuse(request: Request, error: Exception) -> Response:
 def create_app(project: Project, token: str, hosts: Iterable[str] = ()) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN, so only the description is served.
     app = FastAPI(title="Fusen", version=version("fusen"), docs_url=None, redoc_url=None)
-    app.state.project, app.state.token = project, token
+    app.state.project, app.state.token, app.state.attempts = project, token, Attempts()
     app.add_middleware(Guard, hosts=LOOPBACK | {host_name(host) or host for host in hosts})
     for kind in (HTTPException, RequestValidationError, UnicodeError, FusenError, OSError):
         app.add_exception_handler(kind, _refuse)
@@ -55,8 +66,8 @@ def create_app(project: Project, token: str, hosts: Iterable[str] = ()) -> FastA
         """Answers as soon as the server does. It needs no token."""
         return {"status": "ok"}
 
-    api = APIRouter(prefix="/api", dependencies=[Depends(caller)])
-    for module in (labelling, model, data, scheme):
+    api = APIRouter(prefix="/api")
+    for module in (labelling, model, data, scheme, sources, rules, review, team, accounts):
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(pages.router)

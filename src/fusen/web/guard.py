@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from fusen.core import limits
 
 LOOPBACK = frozenset(["localhost", "127.0.0.1", "::1"])
-UPLOAD_PATHS = ("/api/import",)
+UPLOAD_PATHS = ("/api/import", "/api/sources/terms/file")
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "

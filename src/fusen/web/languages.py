@@ -6,7 +6,9 @@ from pathlib import Path
 from babel.messages.pofile import read_po
 from starlette.requests import Request
 
-NAMES = {"en": "English", "ja": "日本語", "zh": "中文"}
+from fusen.core import Language
+
+NAMES: dict[Language, str] = {"en": "English", "ja": "日本語", "zh": "中文"}
 LOCALE = Path(__file__).parent / "locale"
 
 
@@ -18,7 +20,9 @@ def messages(language: str) -> dict[str, str]:
         return {str(message.id): str(message.string) for message in read_po(file) if message.id}
 
 
-def language_of(request: Request) -> str:
+def language_of(request: Request) -> Language:
     """The language chosen in the page, else the first that the browser asks for."""
     asked = [part.strip()[:2].lower() for part in request.headers.get("accept-language", "").split(",")]
-    return next((code for code in (request.cookies.get("fusen-language"), *asked) if code in NAMES), "en")
+    return next(
+        (known for code in (request.cookies.get("fusen-language"), *asked) for known in NAMES if known == code), "en"
+    )

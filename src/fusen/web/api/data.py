@@ -15,7 +15,7 @@ from fusen.formats import FORMATS
 from fusen.formats.records import Name, record_to_json
 from fusen.project import Project
 from fusen.store.documents import Status
-from fusen.web.access import Caller, TheProject
+from fusen.web.access import OWNERS, REVIEWERS, TheProject
 from fusen.web.api.shapes import Json
 
 router = APIRouter(tags=["data"])
@@ -47,7 +47,7 @@ async def _upload(request: Request, project: TheProject, name: Name) -> AsyncIte
 Upload = Annotated[Path, Depends(_upload)]
 
 
-@router.get("/documents")
+@router.get("/documents", dependencies=REVIEWERS)
 def search(
     project: TheProject,
     q: Annotated[str, Query(max_length=500)] = "",
@@ -66,10 +66,9 @@ def search(
     return Json({"documents": found, "after": rows[-1].key if len(rows) == limit else None})
 
 
-@router.post("/import", openapi_extra=RAW_BODY)
+@router.post("/import", dependencies=OWNERS, openapi_extra=RAW_BODY)
 def import_file(
     project: TheProject,
-    _: Caller,
     path: Upload,
     name: Name,
     labels: Literal["person", "weak", "gold", "none"] = "person",
@@ -91,7 +90,7 @@ def import_file(
     return report.to_json()
 
 
-@router.get("/export", response_class=FileResponse)
+@router.get("/export", dependencies=OWNERS, response_class=FileResponse)
 def export(project: TheProject, format: str = "jsonl", votes: bool = False) -> Response:
     """Download every document with its consensus, or each voter's own labels."""
     folder = _scratch(project)

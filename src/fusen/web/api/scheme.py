@@ -1,22 +1,24 @@
 """Editing the labels and guidelines."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body
 
 from fusen.core import Label, LabelKind
 from fusen.formats.records import Name
 from fusen.project import Project
-from fusen.web.access import TheProject
+from fusen.web.access import OWNERS, TheProject
 
-router = APIRouter(tags=["labels"])
+router = APIRouter(tags=["labels"], dependencies=OWNERS)
 
 
 def scheme_to_json(project: Project) -> dict[str, Any]:
     scheme = project.scheme
     labels = [asdict(label) for label in scheme.labels()]
-    return {"labels": labels, "guidelines": scheme.guidelines, "multiple_classes": scheme.multiple_classes}
+    return {"labels": labels} | {
+        name: getattr(scheme, name) for name in ("guidelines", "multiple_classes", "relation_distance")
+    }
 
 
 @router.get("/scheme")
@@ -31,8 +33,11 @@ def change_scheme(
     project: TheProject,
     guidelines: Annotated[str | None, Body(max_length=100_000)] = None,
     multiple_classes: Annotated[bool | None, Body()] = None,
+    relation_distance: Annotated[int | Literal["sentence"] | None, Body()] = None,
 ) -> None:
-    """Change the guidelines, or whether a document may have several classes."""
+    """Change the guidelines, whether a document may have several classes, or how far relations reach."""
+    if relation_distance is not None:
+        project.scheme.relation_distance = None if relation_distance == "sentence" else max(0, relation_distance)
     if guidelines is not None:
         project.scheme.guidelines = guidelines
     if multiple_classes is not None:

@@ -13,3 +13,7 @@ class Json(Response):
 
     def render(self, content: Any) -> bytes:
         return to_json(content, inf_nan_mode="null")
+
+
+class Svg(Response):
+    media_type = "image/svg+xml"

@@ -1,11 +1,14 @@
 // The labelling loop: show a document, take the answer, show the next.
 
 import { Editor } from "./annotate/editor.js";
-import { showDescriptions, showMeta, showPanels } from "./annotate/panels.js";
+import { PairView } from "./annotate/pairs.js";
+import { showDescriptions, showMeta, showPanels, words } from "./annotate/panels.js";
 import { api } from "./api.js";
 import { _, project } from "./boot.js";
+import { Comments } from "./comments.js";
 import { byId, guarded, toast } from "./dom.js";
 import { linkTo } from "./excerpt.js";
+import { Explainer } from "./explain.js";
 import { onKey } from "./keyboard.js";
 import { classesOf, labelsOf } from "./scheme.js";
 import { describeModel, showWarning } from "./status.js";
@@ -17,9 +20,41 @@ let statusTimer;
 
 const editor = new Editor(byId("text"), () => {
   showPanels(editor);
-  const possible = { back: task.previous, forward: task.revision, undo: editor.draft.past.length, redo: editor.draft.future.length };
+  const possible = { back: task.previous, forward: task.revision && !task.review, undo: editor.draft.past.length, redo: editor.draft.future.length };
   for (const [command, can] of Object.entries(possible)) document.querySelector(`[data-command=${command}]`).disabled = !can;
 });
+
+const pairs = new PairView(editor, () => commands.submit());
+const comments = new Comments();
+const explainer = new Explainer(() => closeExplainer());
+
+function closeExplainer() {
+  byId("explain").hidden = true;
+  byId("text").focus({ preventScroll: true });
+}
+
+/** What a reason could be about: the marks on the text, the one in focus first, and the pairs left unrelated. */
+function subjects() {
+  const { draft } = editor;
+  const place = ({ start, end, label }) => ({ start, end, label });
+  const marks = [...draft.of("relation"), ...draft.of("class"), ...draft.of("span")].filter((mark) => mark.label);
+  const asked = (mark) => mark.id === editor.focus || (editor.pair?.includes(mark.head) && editor.pair.includes(mark.tail));
+  const marked = marks.sort((a, b) => Boolean(asked(b)) - Boolean(asked(a))).map((mark) => ({
+    title: mark.kind === "class" ? mark.label : `${mark.label}: ${words(editor, mark)}`,
+    label: mark.label,
+    kind: mark.kind,
+    about: { class: [], span: [mark], relation: [draft.get(mark.head), draft.get(mark.tail)] }[mark.kind].map(place),
+  }));
+  const unrelated = pairs.unrelated().map(({ ends, label }) => ({
+    title: `${_("not {label}", { label })}: ${ends.map((end) => words(editor, end)).join(" → ")}`,
+    label,
+    kind: "relation",
+    against: true,
+    about: ends.map(place),
+  }));
+  const denied = labelsOf("relation").length && !draft.of("relation").some((mark) => !editor.pair || asked(mark));
+  return (denied ? [...unrelated, ...marked] : [...marked, ...unrelated]).map((subject) => ({ ...subject, example: task.id }));
+}
 
 function showStatus(status) {
   showWarning(status);
@@ -34,12 +69,19 @@ const refreshStatus = () => api("GET", "status").then(showStatus, () => {});
 
 function show(next, chosen) {
   task = next;
+  byId("explain").hidden = true;
   byId("task").hidden = document.querySelector(".side").hidden = !task;
   byId("done").hidden = Boolean(task);
   byId("document-id").textContent = task ? task.id + (task.gold ? ` · ${_("Gold")}` : "") : "";
   history.replaceState(null, "", chosen ? linkTo(task.id) : "/");
   if (!task) return refreshStatus();
   editor.open(task);
+  pairs.open(task);
+  comments.show(task);
+  const returned = task.comments.findLast((comment) => comment.recipient);
+  const remark = task.review ? _("These are other people's labels. Saving records your decision as a reviewer.")
+    : returned && _("{author} sent this back: {text}", returned);
+  Object.assign(byId("remark"), { textContent: remark || "", hidden: !remark });
   showMeta(task.meta);
   showStatus(task.status);
   scrollTo(0, 0);
@@ -66,10 +108,17 @@ async function send(path, body) {
   show(next);
 }
 
+async function decide(body) {
+  await api("POST", "review", { body: { id: task.id, ...body } });
+  editor.draft.forget();
+  if (document.referrer) history.back();
+  else location.assign("/review");
+}
+
 const submit = exclusive((withSuggestions) => {
   const answer = editor.draft.answer(withSuggestions);
   if (labelsOf("class").length && !project.multiple_classes && !classesOf(answer).length) return toast(_("Choose a class, or skip the document."));
-  return send("answer", { ...answer, revision: task.revision });
+  return task.review ? decide({ ...answer, revision: task.revision }) : send("answer", { ...answer, revision: task.revision });
 });
 
 const commands = {
@@ -79,6 +128,12 @@ const commands = {
   forward: () => task.revision && open(task.following),
   undo: () => editor.undo(),
   redo: () => editor.redo(),
+  pairs: () => pairs.toggle(),
+  explain: () => {
+    if (!subjects().length) return toast(_("Label something first, then say why."));
+    byId("explain").hidden = false;
+    explainer.open(subjects());
+  },
   help: () => byId("help").showModal(),
 };
 
@@ -99,6 +154,8 @@ function shortcut(key, { shiftKey: shift, altKey: alt, repeat }) {
     ".": () => editor.resize("end", !shift, alt),
     u: shift ? commands.redo : commands.undo,
     s: () => repeat || commands.skip(),
+    r: commands.pairs,
+    z: commands.explain,
     b: commands.back,
     n: commands.forward,
     "/": commands.help,
@@ -111,7 +168,7 @@ onKey((key, event) => {
   else if (event.ctrlKey || event.metaKey) action = { z: event.shiftKey ? commands.redo : commands.undo, y: commands.redo }[key];
   else {
     const label = project.labels.find((each) => each.key === key);
-    action = label ? () => editor.apply(label) : shortcut(key, event);
+    action = (!event.repeat && pairs.shortcut(key)) || (label ? () => editor.apply(label) : shortcut(key, event));
   }
   if (!action) return false;
   if (!busy) action();

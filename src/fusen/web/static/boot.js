@@ -2,7 +2,7 @@
 
 const boot = JSON.parse(document.getElementById("boot").textContent);
 
-export const project = boot.project;
+export const { project, user } = boot;
 
 /** Translate a message and fill in its {placeholders}. */
 export function _(message, values = {}) {

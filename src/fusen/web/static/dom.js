@@ -63,3 +63,13 @@ export function debounced(action, milliseconds = 150) {
     timer = setTimeout(action, milliseconds);
   };
 }
+
+/** A row of buttons of which one is chosen: {value: title}. */
+export function tabs(titles, chosen, choose) {
+  return h("div", { class: "tabs" }, Object.entries(titles).map(([value, title]) =>
+    h("button", { type: "button", "aria-pressed": String(value === chosen), onclick: guarded(() => choose(value)) }, title)));
+}
+
+export function menu(titles, chosen, attributes = {}) {
+  return h("select", attributes, Object.entries(titles).map(([value, title]) => h("option", { value, selected: value === chosen }, title)));
+}

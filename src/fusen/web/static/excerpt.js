@@ -1,8 +1,8 @@
 // A text with its spans marked in line, for lists.
 
-import { project } from "./boot.js";
+import { project, user } from "./boot.js";
 import { h } from "./dom.js";
-import { colorOf } from "./scheme.js";
+import { colorOf, labelNamed } from "./scheme.js";
 
 /** Of overlapping spans the first is shown. A span may bring its own `color` and `class`. */
 export function excerpt(text, spans = []) {
@@ -21,3 +21,12 @@ export function excerpt(text, spans = []) {
 }
 
 export const linkTo = (id) => `/?${new URLSearchParams({ id })}`;
+
+const ROLE_COLORS = { X: "#2f7de1", Y: "#e0731d", null: "#d9a300" };
+
+/** Excerpts from the API, each leading to its document. A rule's arguments are X and Y; its evidence has no label. */
+export function exampleList(examples) {
+  const colored = (span) => ({ ...span, color: labelNamed("span", span.label) ? undefined : ROLE_COLORS[span.label] });
+  const link = (id) => user.role !== "annotator" && linkTo(id);
+  return h("ul", { class: "examples" }, examples.map(({ id, text, spans }) => h("li", {}, h("a", { href: link(id) }, excerpt(text, spans.map(colored))))));
+}

@@ -1,6 +1,7 @@
-// The language and theme menus.
+// The language and theme menus, and signing out.
 
-import { byId } from "./dom.js";
+import { api } from "./api.js";
+import { byId, guarded } from "./dom.js";
 
 function remember(name, value) {
   document.cookie = `fusen-${name}=${value}; path=/; max-age=31536000; samesite=lax`;
@@ -14,3 +15,7 @@ byId("theme").addEventListener("change", ({ target }) => {
   remember("theme", target.value);
   document.documentElement.dataset.theme = target.value;
 });
+byId("sign-out")?.addEventListener("click", guarded(async () => {
+  await api("DELETE", "session");
+  location.assign("/");
+}));

@@ -58,4 +58,5 @@ async function change(body) {
 
 byId("guidelines").addEventListener("submit", guarded(() => change({ guidelines: byId("guidelines-text").value })));
 byId("multiple-classes").addEventListener("change", guarded(({ target }) => change({ multiple_classes: target.checked })));
+byId("relation-distance").addEventListener("change", guarded(({ target }) => change({ relation_distance: target.value ? Number(target.value) : "sentence" })));
 guarded(load)();

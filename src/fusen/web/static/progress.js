@@ -2,6 +2,7 @@ import { api } from "./api.js";
 import { _, number } from "./boot.js";
 import { barChart, figure, lineChart } from "./charts.js";
 import { byId, guarded, h, replace } from "./dom.js";
+import { followJob } from "./jobs.js";
 import { chip, colorOf } from "./scheme.js";
 import { showWarning } from "./status.js";
 
@@ -26,3 +27,6 @@ const show = guarded(async () => {
 
 show();
 setInterval(() => document.hidden || show(), 10_000);
+
+followJob("cross_evaluation", byId("cross-evaluate"), ({ result }) =>
+  replace(byId("heat-map"), result && h("img", { src: `/api/cross-evaluation.svg?${Date.now()}`, alt: _("Cross-evaluation") })));

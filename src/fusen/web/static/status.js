@@ -19,5 +19,5 @@ export function showWarning(status) {
 
 export function describeModel({ trainer, model }) {
   const state = model ? _("Model {version}, from {documents} documents", model) : _("No model yet");
-  return trainer.activity === "training" ? `${state} · ${_("retraining")}` : state;
+  return ["training", "consolidating"].includes(trainer.activity) ? `${state} · ${_("retraining")}` : state;
 }

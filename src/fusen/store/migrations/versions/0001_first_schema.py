@@ -20,6 +20,9 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("shuffle", sa.Integer(), nullable=False),
         sa.Column("answers", sa.Integer(), nullable=False),
+        sa.Column("missing", sa.Integer(), nullable=False),
+        sa.Column("dispute", sa.Double(), nullable=False),
+        sa.Column("unsure", sa.Boolean(), nullable=False),
         sa.Column("gold", sa.Boolean(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("folded", sa.Text(), nullable=True),
@@ -30,6 +33,7 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_documents_gold_answers_shuffle"), "documents", ["gold", "answers", "shuffle"], unique=False
     )
+    op.create_index(op.f("ix_documents_missing"), "documents", ["missing"], unique=False)
     op.create_table(
         "labels",
         sa.Column("key", sa.Integer(), nullable=False),
@@ -66,11 +70,33 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", "kind", name=op.f("uq_voters_name")),
     )
     op.create_table(
+        "accounts",
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("quota", sa.Integer(), nullable=True),
+        sa.Column("password", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["key"], ["voters.key"], name=op.f("fk_accounts_key"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_accounts")),
+    )
+    op.create_table(
+        "comments",
+        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("document", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("recipient", sa.Text(), nullable=True),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["document"], ["documents.key"], name=op.f("fk_comments_document"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_comments")),
+    )
+    op.create_index(op.f("ix_comments_document"), "comments", ["document"], unique=False)
+    op.create_table(
         "offers",
         sa.Column("voter", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("document", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("time", sa.Double(), nullable=False),
         sa.Column("assigned", sa.Boolean(), nullable=False),
+        sa.Column("returned", sa.Boolean(), nullable=False),
         sa.Column("suggested", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(["document"], ["documents.key"], name=op.f("fk_offers_document"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["voter"], ["voters.key"], name=op.f("fk_offers_voter"), ondelete="CASCADE"),
@@ -79,10 +105,34 @@ def upgrade() -> None:
     op.create_index(op.f("ix_offers_document"), "offers", ["document"], unique=False)
     op.create_table(
         "queue",
+        sa.Column("voter", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("rank", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("document", sa.Integer(), autoincrement=False, nullable=False),
         sa.ForeignKeyConstraint(["document"], ["documents.key"], name=op.f("fk_queue_document"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("rank", name=op.f("pk_queue")),
+        sa.PrimaryKeyConstraint("voter", "rank", name=op.f("pk_queue")),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("what", sa.Text(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("edition", sa.Integer(), nullable=False),
+        sa.Column("applied_document", sa.Integer(), nullable=False),
+        sa.Column("applied_vote", sa.Integer(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["key"], ["voters.key"], name=op.f("fk_sources_key"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_sources")),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("voter", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("expires", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["voter"], ["voters.key"], name=op.f("fk_tokens_voter"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_tokens")),
     )
     op.create_table(
         "votes",
@@ -116,6 +166,16 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "failures",
+        sa.Column("source", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("document", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("message", sa.Text(), nullable=True),
+        sa.Column("dropped", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["document"], ["documents.key"], name=op.f("fk_failures_document"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["source"], ["sources.key"], name=op.f("fk_failures_source"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("source", "document", name=op.f("pk_failures")),
+    )
+    op.create_table(
         "relations",
         sa.Column("vote", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("role", sa.SmallInteger(), nullable=False),
@@ -146,5 +206,16 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["label"], ["labels.key"], name=op.f("fk_spans_label"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["vote"], ["votes.key"], name=op.f("fk_spans_vote"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("vote", "role", "position", name=op.f("pk_spans")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "terms",
+        sa.Column("source", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("term", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("only_in", sa.Text(), nullable=True),
+        sa.Column("rejected", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["source"], ["sources.key"], name=op.f("fk_terms_source"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("source", "term", "label", name=op.f("pk_terms")),
         sqlite_with_rowid=False,
     )

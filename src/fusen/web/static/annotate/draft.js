@@ -3,17 +3,17 @@
 // A mark is a span {id, start, end, label}, a relation {id, head, tail, label} between span ids, or a class
 // {id, label}. Its state is "given", "suggested", or "hint" for a span that has no type yet.
 
-import { project } from "../boot.js";
+import { project, user } from "../boot.js";
 import { classesOf, labelNamed, labelsOf } from "../scheme.js";
 
-function marksOf({ answer, suggestions }) {
+export function marksOf({ answer, suggestions = {} }) {
   const marks = [];
   const add = (kind, fields, state) => marks[marks.push({ ...fields, kind, state, id: marks.length }) - 1];
   for (const [record, state] of [[answer, "given"], [suggestions, "suggested"]]) {
     const spans = (record.spans ?? []).map((span) =>
       marks.find((mark) => sameSpan(mark, span)) ?? add("span", span, span.label ? state : "hint"));
     for (const relation of record.relations ?? []) add("relation", { ...relation, head: spans[relation.head].id, tail: spans[relation.tail].id }, state);
-    for (const label of classesOf(record)) add("class", { label }, state);
+    for (const label of classesOf(record)) add("class", { label, score: record.label_score }, state);
   }
   return marks;
 }
@@ -23,7 +23,7 @@ const overlap = (a, b) => a.start < b.end && b.start < a.end;
 
 export class Draft {
   constructor(task) {
-    this.key = `fusen:${project.id}:${project.user ?? ""}:${task.revision}:${task.id}`;
+    this.key = `fusen:${project.id}:${user.name}:${task.review}:${task.revision}:${task.id}`;
     const saved = JSON.parse(localStorage.getItem(this.key));
     const usable = saved?.every((mark) => !mark.label || labelNamed(mark.kind, mark.label));
     this.marks = usable ? saved : marksOf(task);
@@ -62,7 +62,7 @@ export class Draft {
   undo() { this.#travel(this.past, this.future); }
   redo() { this.#travel(this.future, this.past); }
   forget() { localStorage.removeItem(this.key); }
-  remove(mark) { this.#commit(this.marks.filter((each) => each.id !== mark.id)); }
+  remove(...marks) { this.#commit(this.marks.filter((each) => !marks.some(({ id }) => id === each.id))); }
 
   /** Add a mark, or change the one with its id. Whatever it contradicts or repeats goes. */
   put(fields) {

@@ -20,6 +20,7 @@ export class Editor {
     this.offsets = new Offsets(task.text, task.tokens);
     this.draft = new Draft(task);
     this.view.setText(this.offsets);
+    this.pair = null;
     this.clear();
   }
 
@@ -27,7 +28,9 @@ export class Editor {
 
   #attend({ focus = null, selection = null }) {
     Object.assign(this, { focus, selection });
-    this.view.draw(this.draft.marks, { focus, selection });
+    // While one pair is being asked about, nothing else is drawn.
+    const inPair = (mark) => (mark.kind === "relation" ? [mark.head, mark.tail] : [mark.id]).every((id) => this.pair.includes(id));
+    this.view.draw(this.pair ? this.draft.marks.filter(inPair) : this.draft.marks, { focus, selection });
     this.onChange();
   }
 

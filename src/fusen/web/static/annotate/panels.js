@@ -5,7 +5,7 @@ import { byId, h, replace } from "../dom.js";
 import { chip, colorOf, labelsOf } from "../scheme.js";
 
 const KINDS = { span: _("Spans"), relation: _("Relations"), class: _("Classes") };
-const SOURCES = { model: _("model"), labelled: _("labelled before"), phrase: _("frequent phrase") };
+const SOURCES = { model: _("model"), labelled: _("labelled before"), phrase: _("frequent phrase"), imported: _("imported"), inferred: _("inferred") };
 const MOST_LISTED = 200;
 
 /** Where a suggestion came from, and how sure it is. */
@@ -15,7 +15,7 @@ function origin(mark) {
   return mark.score == null ? sources : `${sources} · ${percent(mark.score, 0)}`;
 }
 
-function words(editor, mark) {
+export function words(editor, mark) {
   if (mark.kind === "span") return editor.offsets.slice(mark);
   return [mark.head, mark.tail].map((id) => words(editor, editor.draft.get(id))).join(" → ");
 }
@@ -29,7 +29,7 @@ function labelButton(editor, label) {
     "aria-pressed": label.kind === "class" && String(Boolean(mark)),
     "data-label": `${label.kind}:${label.name}`,
     onclick: () => editor.apply(label),
-  }, label.name, label.key && h("kbd", {}, label.key.toUpperCase()));
+  }, label.name, mark?.state === "suggested" && mark.score && h("small", {}, percent(mark.score, 0)), label.key && h("kbd", {}, label.key.toUpperCase()));
 }
 
 function showPalette(editor) {
@@ -46,6 +46,7 @@ function showPalette(editor) {
 
 function hint(editor) {
   const mark = editor.focused;
+  if (editor.pair) return "";
   if (editor.linking) return _("Click the span where “{label}” ends, or choose it with ↑ ↓ and Space.", editor.linking);
   if (editor.selection) return _("“{words}”: press a label's key.", { words: editor.offsets.slice(editor.selection).slice(0, 80) });
   if (!mark) return labelsOf("span").length ? _("Drag over text to select it. Click a suggestion to accept it.") : "";

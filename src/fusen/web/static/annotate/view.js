@@ -113,7 +113,7 @@ export class TextView {
     const top = (box) => (box.line + 0.5) * this.lineHeight + this.shift - box.height / 2 - 1;
     const frame = (box) => ({ left: box.left, top: top(box), width: Math.max(3, box.right - box.left), height: box.height + 2 });
     const nodes = selected.map((box) => h("div", { class: "wash selection", style: px(frame(box)) }));
-    const look = (mark, base) => `${base} ${mark.state}${mark.id === attention.focus ? " focused" : ""}`;
+    const look = (mark, base) => [base, mark.state, mark.id === attention.focus && "focused", mark.differs && "differs"].filter(Boolean).join(" ");
     const color = (mark) => ({ "--color": colorOf(mark.kind, mark.label) });
     const addTag = (mark, base, left, y) => {
       nodes.push(h("div", { class: look(mark, base), style: { ...color(mark), ...px({ left, top: y }) } }, mark.label));
