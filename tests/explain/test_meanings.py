@@ -43,3 +43,13 @@ def test_what_is_said_back_can_be_typed_in(language):
         said = reads(rule, language)
         kept = understand(said, kind, language).kept
         assert kept and kept.rule == rule, said
+
+
+def test_the_manual_s_examples_are_read_in_full():
+    manual = (Path(__file__).parents[2] / "docs" / "explanations.md").read_text("utf-8")
+    rows = [line.strip("| ").split(" | ")[1:] for line in manual.splitlines() if line.count(" | ") == 3][1:]
+    assert rows
+    for row in rows:
+        for language, text in zip(("en", "ja", "zh"), row, strict=True):
+            kept = understand(text, "relation", language).kept
+            assert kept and not kept.skipped, text
