@@ -14,6 +14,7 @@ from fusen.core.files import replacing
 from fusen.encoder import EncoderSpec
 from fusen.learn.classifier import Classifier
 from fusen.learn.model import Model
+from fusen.learn.neural import NeuralTagger
 from fusen.learn.tagger import Tagger
 from fusen.text.pairs import Pairing
 
@@ -31,14 +32,17 @@ def save_model(model: Model, folder: Path) -> None:
         f"{name}.{field.name}": np.ascontiguousarray(getattr(part, field.name))
         for name, part in parts.items()
         for field in fields(part)
-        if field.name != "labels"
+        if field.name not in ("labels", "network")
     }
+    if isinstance(model.tagger, NeuralTagger):
+        arrays |= {f"network.{name}": array for name, array in model.tagger.network.items()}
     description = {
         "format": FORMAT,
         "language": model.language,
         "encoder": model.encoder and {"source": model.encoder.source, "layers": model.encoder.layers},
         "fingerprint": model.fingerprint,
         "labels": {name: part.labels for name, part in parts.items()},
+        "neural": isinstance(model.tagger, NeuralTagger),
         "pairing": asdict(model.pairing),
     }
     folder.mkdir(parents=True, exist_ok=True)
@@ -56,7 +60,10 @@ def load_model(folder: Path) -> Model:
         weights: dict[str, dict[str, Any]] = {}
         for key, array in load_file(folder / "weights.safetensors").items():
             weights.setdefault(key.partition(".")[0], {})[key.partition(".")[2]] = array
-        parts = {name: _PARTS[name](tuple(labels), **weights[name]) for name, labels in description["labels"].items()}
+        kinds = dict(_PARTS)
+        if description.get("neural"):
+            kinds["tagger"], weights["tagger"]["network"] = NeuralTagger, weights["network"]
+        parts = {name: kinds[name](tuple(labels), **weights[name]) for name, labels in description["labels"].items()}
         encoder = description["encoder"] and EncoderSpec(**description["encoder"])
         relations = tuple(Label(**label) for label in description["pairing"]["labels"])
         pairing = Pairing(relations, description["pairing"]["distance"])
