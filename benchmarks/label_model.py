@@ -183,8 +183,6 @@ def speed():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "train.npy")
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
-            plant(path, items=1000)
-            fresh.submit(fit_and_predict, path).result()  # a first run after installing compiles the kernels
             truth = fresh.submit(plant, path).result()
             ours = fresh.submit(fit_and_predict, path).result()
         (theirs,) = snorkel(Path(folder), 2, SNORKEL_EPOCHS[:1])

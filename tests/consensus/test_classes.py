@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from fusen.consensus.classes import METHODS, Ballots, LabelModel, consolidate_classes
 from fusen.core import InputError
@@ -138,6 +140,15 @@ def test_a_persons_habit_shows_in_their_confusions():
     assert confusions[1].argmax(axis=1).tolist() == [0, 1, 2]
 
 
+def test_a_sample_of_a_large_matrix_is_enough():
+    truth, accuracies = planted(50_000, [0.5, 0.5]), np.linspace(0.55, 0.8, 50)
+    matrix = noisy_votes(truth, accuracies, 0.8)
+    model = LabelModel().fit(matrix)
+    assert model.confusions.sum() < 0.6 * np.sum(matrix >= 0)
+    assert np.abs(model.reliabilities - accuracies).max() < 0.02
+    assert np.mean(model.predict(matrix) == truth) > 0.98
+
+
 def test_the_matrix_and_the_ballots_give_one_answer():
     matrix = noisy_votes(planted(500, [0.5, 0.3, 0.2]), np.linspace(0.5, 0.9, 6), 0.5)
     result, model = consolidate_classes(Ballots.from_matrix(matrix), 3), LabelModel().fit(matrix)
@@ -163,3 +174,19 @@ def test_the_matrix_and_the_ballots_give_one_answer():
 def test_bad_input_is_refused(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(0, 3), st.integers(0, 3), st.booleans()), max_size=40),
+    st.lists(st.booleans(), min_size=4, max_size=4),
+    st.integers(1, 4),
+    st.sampled_from(METHODS),
+    st.booleans(),
+)
+@pytest.mark.filterwarnings("error")
+def test_any_ballots_give_probabilities(rows, people, class_count, method, background):
+    rows = [(item, voter, label % class_count, against) for item, voter, label, against in rows]
+    result = consolidate_classes(Ballots.from_rows(rows, 6, people), class_count, method=method, background=background)
+    assert np.allclose(result.probabilities.sum(axis=1), 1)
+    assert np.allclose(result.targets.sum(axis=1), 1)
+    assert (result.weights[result.labelled] > 0).all()

@@ -59,7 +59,9 @@ class Ballots:
         if class_count == 2:  # against one is for the other
             classes, against = classes ^ against, np.zeros_like(against)
         shape = (len(self.people), class_count, 2)
-        codes, columns = np.unique(np.ravel_multi_index((self.voters, classes, against), shape), return_inverse=True)
+        said = np.ravel_multi_index((self.voters, classes, against), shape)
+        used = np.bincount(said) > 0
+        codes, columns = np.flatnonzero(used), (np.cumsum(used) - 1)[said]
         cast = csr_array((np.ones(len(columns), np.float32), (self.items, columns)), (self.item_count, len(codes)))
         cast.data[:] = 1  # a vote that is given twice counts once
         voters, classes, negated = np.unravel_index(codes, shape)

@@ -4,20 +4,19 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 from scipy.special import softmax
 
-from fusen.consensus.classes.ballots import Signals
+from fusen.consensus.classes.ballots import Ballots
 from fusen.consensus.classes.reports import report_on_voters
 from fusen.consensus.classes.rule_weights import rule_weights
 from fusen.core import InputError
 from fusen.core.arrays import Floats, Integers
-from fusen.learn.compiled import kernel, one_blas_thread
 
 ABSTAIN = -1
-_VOTES_TO_FIT = 2_000_000
-"""More votes than this change no weight, so a larger matrix is sampled."""
+_VOTES_TO_FIT = 1_000_000
+"""More votes than this hardly change a weight, so a larger matrix is sampled."""
 _MOST_CLASSES = 1000
+_CELLS_AT_ONCE = 2**16  # a block stays in the processor's cache while each class is scored
 
 
 class LabelModel:
@@ -34,48 +33,44 @@ class LabelModel:
 
         `background` says that class 0 means "none of the others", as for relations.
         """
-        self._background = background
         self._class_count = class_count
+        self._background = background
         self._weights: Floats | None = None
 
     def fit(self, matrix: ArrayLike) -> Self:
-        votes = _checked(matrix)
+        votes = _as_integers(matrix)
         size = self._class_count or max(2, min(1 + int(votes.max(initial=0)), _MOST_CLASSES))
-        random = np.random.default_rng(0)
-        glance = votes[:: 1 + len(votes) // 1000]
-        share = _VOTES_TO_FIT / max(1.0, len(votes) * np.count_nonzero(glance >= 0) / max(1, len(glance)))
-        signals = _signals(votes if share >= 1 else votes[random.random(len(votes)) < share], size)
-        with one_blas_thread():
-            prior, evidence = rule_weights(signals, background=self._background)
+        signals = Ballots.from_matrix(_in_range(_sample(votes), size)).signals(size)
+        prior, evidence = rule_weights(signals, background=self._background)
         self._bias = np.log(prior)
-        self._weights = np.zeros((votes.shape[1], 1 + size))
-        self._weights[signals.voters, 1 + signals.classes] = evidence.max(axis=1)
+        self._weights = np.zeros((size, votes.shape[1]), np.float32)
+        self._weights[signals.classes, signals.voters] = evidence.max(axis=1)
         probabilities = softmax(self._bias + signals.cast @ evidence, axis=1)
         self.reliabilities, self.confusions = report_on_voters(signals, probabilities, votes.shape[1])
         return self
 
     def predict_proba(self, matrix: ArrayLike) -> Floats:
         """Items × classes. An item with no vote gets the classes' prior."""
-        return self._apply(matrix)[0]
+        if self._weights is None:
+            raise InputError("The label model is not fitted yet. Call fit first.")
+        votes, (size, rules) = _as_integers(matrix), self._weights.shape
+        if votes.shape[1] != rules:
+            raise InputError(f"The matrix has {votes.shape[1]} columns, not the {rules} that were fitted.")
+        scores, step = np.empty((size, len(votes))), 1 + _CELLS_AT_ONCE // max(1, rules)
+        for start in range(0, len(votes), step):
+            block = _in_range(votes[start : start + step], size)
+            for label, weights in enumerate(self._weights):
+                scores[label, start : start + step] = (block == label).astype(np.float32) @ weights
+        probabilities: Floats = softmax(scores + self._bias[:, None], axis=0).T
+        return probabilities
 
     def predict(self, matrix: ArrayLike) -> Integers:
         """Each item's likeliest class, or -1 if no rule votes on it."""
-        probabilities, voted = self._apply(matrix)
-        return np.where(voted, probabilities.argmax(axis=1), ABSTAIN)
-
-    def _apply(self, matrix: ArrayLike) -> tuple[Floats, Integers]:
-        if self._weights is None:
-            raise InputError("The label model is not fitted yet. Call fit first.")
-        votes = _checked(matrix)
-        if votes.shape[1] != len(self._weights):
-            raise InputError(f"The matrix has {votes.shape[1]} columns, not the {len(self._weights)} that were fitted.")
-        probabilities, voted = np.empty((len(votes), len(self._bias))), np.empty(len(votes), np.int8)
-        if not _predict(votes, self._weights, self._bias, probabilities, voted):
-            raise _out_of_range(len(self._bias))
-        return probabilities, voted
+        votes = _as_integers(matrix)
+        return np.where((votes != ABSTAIN).any(axis=1), self.predict_proba(votes).argmax(axis=1), ABSTAIN)
 
 
-def _checked(matrix: ArrayLike) -> Integers:
+def _as_integers(matrix: ArrayLike) -> Integers:
     votes = np.asarray(matrix)
     if votes.dtype.kind == "f" and (votes == np.rint(votes)).all():
         votes = votes.astype(np.int64)
@@ -84,43 +79,17 @@ def _checked(matrix: ArrayLike) -> Integers:
     return votes
 
 
-def _out_of_range(size: int) -> InputError:
-    return InputError(f"A vote is out of range. Use -1 to abstain and 0 to {size - 1} for classes, or set class_count.")
-
-
-def _signals(votes: Integers, size: int) -> Signals:
+def _in_range(votes: Integers, size: int) -> Integers:
     if votes.size and not ABSTAIN <= votes.min() <= votes.max() < size:
-        raise _out_of_range(size)
-    cast = votes >= 0
-    places = np.flatnonzero(cast)
-    codes = places % max(1, votes.shape[1]) * size + votes.ravel()[places].astype(np.int64)
-    used = np.bincount(codes) > 0
-    entries = np.ones(len(codes), np.float32), (np.cumsum(used) - 1)[codes], np.append(0, np.cumsum(cast.sum(axis=1)))
-    voters, classes = np.divmod(np.flatnonzero(used), size)
-    return Signals(
-        csr_array(entries, (len(votes), len(voters))), voters, classes, np.zeros(len(voters), np.bool_), size
-    )
+        raise InputError(
+            f"A vote is out of range. Use -1 to abstain and 0 to {size - 1} for classes, or set class_count."
+        )
+    return votes
 
 
-@kernel
-def _predict(votes: Integers, weights: Floats, bias: Floats, probabilities: Floats, voted: Integers) -> bool:
-    """One pass over the matrix, with no copy of it. False if a vote is out of range."""
-    size = len(bias)
-    scores = np.zeros(1 + size)
-    for item in range(len(votes)):
-        scores[1:] = bias
-        cast = np.int64(0)
-        for rule in range(votes.shape[1]):
-            slot = np.int64(votes[item, rule]) + 1
-            if not 0 <= slot <= size:
-                return False
-            scores[slot] += weights[rule, slot]
-            cast |= slot
-        voted[item] = cast != 0
-        top, total = scores[1:].max(), 0.0
-        for label in range(size):
-            probabilities[item, label] = np.exp(scores[1 + label] - top)
-            total += probabilities[item, label]
-        for label in range(size):
-            probabilities[item, label] /= total
-    return True
+def _sample(votes: Integers) -> Integers:
+    glance = votes[:: 1 + len(votes) // 1000]
+    total = len(votes) * np.count_nonzero(glance != ABSTAIN) / max(1, len(glance))
+    if total <= _VOTES_TO_FIT:
+        return votes
+    return votes[np.random.default_rng(0).random(len(votes)) < _VOTES_TO_FIT / total]

@@ -15,40 +15,20 @@ from scipy.sparse import csr_array
 
 from fusen.consensus.classes.ballots import Signals, normalised
 from fusen.core.arrays import Floats, Integers
-from fusen.learn.compiled import kernel
 
 PRIOR_STRENGTH = 0.8
 PRIOR_WEIGHT = 10.0
+"""The inverse variance of a strength about its prior."""
 MISFIT = 0.4
 """How far a pair's ratio may be off however many items there are, since no two rules are quite independent."""
 AGREEMENT_WEIGHT = 0.4
 """Agreement says less than conflict does, as rules for one class often look at the same words."""
 EVENNESS = 0.25
+"""The part of one-label rules' votes that is spread over all classes to form the prior."""
 TRUSTED_ITEMS = 10
 """How many items with a trusted label weigh as much as all that the other rules say about a signal."""
 _STRENGTHS = (0.02, 0.95)
-_PAIRS_TO_COUNT = 5e7
 _ITERATIONS = 50
-
-
-@kernel
-def _add_pairs(together: Floats, columns: Integers, bounds: Integers, items: Integers) -> None:
-    """Count each pair once, in one triangle or the other."""
-    for item in items:
-        for first in range(bounds[item], bounds[item + 1]):
-            counts = together[columns[first]]
-            for second in range(first, bounds[item + 1]):
-                counts[columns[second]] += 1
-
-
-def _co_occurrences(signals: Signals) -> tuple[Floats, int]:
-    """How often two signals are given on one item, and in how many items: a sample, if there are very many."""
-    cast = signals.cast
-    pairs = float(np.square(np.diff(cast.indptr), dtype=np.float64).sum()) / 2
-    items = np.flatnonzero(np.random.default_rng(0).random(cast.shape[0]) * pairs <= _PAIRS_TO_COUNT)
-    together = np.zeros((cast.shape[1], cast.shape[1]))
-    _add_pairs(together, cast.indices, cast.indptr, items)
-    return together + together.T - np.diag(together.diagonal()), len(items)
 
 
 def _by_chance(
@@ -80,7 +60,7 @@ def _class_prior(
     """The classes' shares of the votes.
 
     Of a rule with several labels, the votes count that were not cast by chance. Those of one-label rules also reflect
-    which rules were easy to write, so they are partly spread evenly.
+    which rules were easy to write, so they are partly spread evenly. Half of all silence counts for a background.
     """
     spread = normalised(signals.supports)
     evened = spread if background else (1 - EVENNESS) * spread + EVENNESS / signals.class_count
@@ -98,7 +78,7 @@ def rule_weights(signals: Signals, trusted: Floats | None = None, background: bo
 
     `trusted` is how often each signal was given on each true class, among items whose class is known.
     """
-    together, item_count = _co_occurrences(signals)
+    together, item_count = (signals.cast.T @ signals.cast).toarray().astype(np.float64), signals.cast.shape[0]
     several = np.bincount(signals.voters)[signals.voters] > 1
     expected, most = _by_chance(together, item_count, signals.voters, several)
     excess = together / np.maximum(expected, 1e-9) - 1

@@ -10,6 +10,7 @@ FULL_WEIGHT_ITEMS = 100
 """A rule repeats its mistakes, so beyond this many items their total weight grows only as the square root."""
 LEAST_SILENT_WEIGHT = 0.05
 SILENT_PER_UNMATCHED = 4
+"""How much silence stands in for each example of the background that the votes leave missing."""
 CUE_DISCOUNT = 0.7
 """A cue in a sentence sets a rule off on every pair around it, which comparing the rules cannot reveal."""
 
