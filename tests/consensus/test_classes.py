@@ -88,6 +88,11 @@ def test_rules_never_overrule_a_lone_person():
     assert probabilities[1, 1] == 0
 
 
+def test_an_unopposed_vote_beats_a_large_background():
+    matrix = np.array([[1, -1]] * 40 + [[1, 0]] * 10 + [[-1, 0]] * 500 + [[-1, -1]] * 2000)
+    assert LabelModel(background=True).fit(matrix).predict(matrix)[[0, 40, 50, -1]].tolist() == [1, 0, 0, -1]
+
+
 def test_known_classes_expose_a_bad_rule():
     matrix = np.array([[0, -1]] * 30 + [[-1, 1]] * 40 + [[0, 1]] * 10 + [[-1, -1]] * 100)
     assert (

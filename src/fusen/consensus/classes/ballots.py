@@ -87,8 +87,8 @@ class Signals:
 
     @cached_property
     def voted(self) -> NDArray[np.bool_]:
-        """Which items have any vote."""
-        voted: NDArray[np.bool_] = np.diff(self.cast.indptr) > 0
+        """Which items have a vote that leaves some class standing."""
+        voted: NDArray[np.bool_] = self.cast @ self.supports.sum(axis=1) > 0
         return voted
 
     def select(self, chosen: NDArray[np.bool_]) -> "Signals":

@@ -27,6 +27,8 @@ EVENNESS = 0.25
 """The part of one-label rules' votes that is spread over all classes to form the prior."""
 TRUSTED_ITEMS = 10
 """How many items with a trusted label weigh as much as all that the other rules say about a signal."""
+CUE_DISCOUNT = 0.75
+"""A cue for a relation sets rules off on every pair around it, which comparing the rules cannot reveal."""
 _STRENGTHS = (0.02, 0.95)
 _ITERATIONS = 50
 
@@ -98,7 +100,10 @@ def rule_weights(signals: Signals, trusted: Floats | None = None, background: bo
         strengths = (strengths + fitted.clip(*_STRENGTHS)) / 2
     if background:
         # Long or crowded texts set off rules of both kinds, which would pass for a fault of the one that says "none".
-        strengths = np.maximum(strengths, assumed * signals.supports[:, 0])
+        # And however rare the other classes are, a vote for one that nothing opposes should beat the background.
+        strengths = np.where(
+            signals.supports[:, 0], np.maximum(strengths, assumed), np.maximum(CUE_DISCOUNT * strengths, 0.5)
+        )
     if trusted is not None:
         right, seen = (trusted * signals.supports).sum(axis=1), trusted.sum(axis=1)
         measured = (right - chance * seen) / (1 - chance)

@@ -11,8 +11,6 @@ FULL_WEIGHT_ITEMS = 100
 LEAST_SILENT_WEIGHT = 0.05
 SILENT_PER_UNMATCHED = 4
 """How much silence stands in for each example of the background that the votes leave missing."""
-CUE_DISCOUNT = 0.7
-"""A cue in a sentence sets a rule off on every pair around it, which comparing the rules cannot reveal."""
 
 
 def with_silent(
@@ -40,7 +38,7 @@ def weak_targets(scores: Floats, prior: Floats, labelled: NDArray[np.bool_], bac
     """
     weights = np.full(len(scores), min(1, np.sqrt(FULL_WEIGHT_ITEMS / max(1, labelled.sum()))))
     if background or len(prior) == 1:
-        return with_silent(softmax(CUE_DISCOUNT * scores + np.log(prior), axis=1), weights, labelled, background)
+        return with_silent(softmax(scores + np.log(prior), axis=1), weights, labelled, background)
     second, first = np.sort(scores, axis=1)[:, -2:].T
     targets = softmax(2 * scores, axis=1)
     sureness = np.maximum(-np.expm1(-(((first - second) / 2) ** 2)), 0.01) * labelled
