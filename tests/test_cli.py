@@ -51,3 +51,14 @@ def test_the_demo_suggests_at_once(tmp_path, encoder):
             client.get("/api/document", params={"id": f"ja-{n}"}).json()["suggestions"]["spans"] for n in (100, 101)
         )
         assert eventually(lambda: client.post("/api/predict", json={"texts": ["東京"]}).is_success)
+
+
+def test_a_neural_learner_serves_through_the_same_predict(project, tmp_path):
+    pytest.importorskip("torch")
+    for worker in "ab":
+        project.import_(spans_only("en", slice(20)), voter=worker)
+    assert fusen("train", project.folder, "--learner", "alcrowd").returncode == 0
+    assert type(project.model()[1].tagger).__name__ == "NeuralTagger"
+    assert project.predict(["Paris"])[0].annotation.spans is not None
+    project.train()
+    assert project.evaluate(spans_only("en", slice(20))).f1 > 0.8

@@ -120,11 +120,11 @@ def test_a_hugging_face_classifier_with_a_proposed_map(new_project, encoder):
 def test_ginza_with_a_given_map_offers_untyped_spans(new_project):
     pytest.importorskip("ja_ginza")
     project = new_project("ja", spans=["CMP", "PRD"])
-    project.import_([{"id": "a", "text": "2020年、富士通は東京で発表した。"}])
+    project.import_([{"id": "a", "text": "2020年、トヨタ自動車は東京で発表した。"}])
     project.sources.add("model", "ginza", label_map={"company": "CMP", "Province": "?", "City": "?"})
     project.apply()
     task = project.task("a")
-    assert found(Record(task.document, task.suggestions)) == [("富士通", "CMP"), ("東京", "")]
+    assert found(Record(task.document, task.suggestions)) == [("トヨタ自動車", "CMP"), ("東京", "")]
 
 
 def test_pseudo_labels_help_and_the_studies_say_so(new_project, encoder):

@@ -52,8 +52,8 @@ def test_applying_is_incremental_and_follows_edits(project, tmp_path):
     assert add(project, tmp_path, "Acme,ORG\n")[0].documents == 2
     project.import_(["Acme grew"])
     assert [each.documents for each in [*project.apply(), *project.apply()]] == [1, 0]
-    project.sources.set_term("terms", "Bo", "PER")
-    project.sources.set_term("terms", "Acme", None)
+    project.terms.put("terms", "Bo", "PER")
+    project.terms.put("terms", "Acme", None)
     project.scheme.save(Label("Person"), replaces="PER")
     project.apply()
     assert list(map(found, project.records())) == [[("Bo", "Person")], [("Bo", "Person")], []]
@@ -77,10 +77,10 @@ def test_proposed_terms_are_like_the_known_ones_and_a_rejected_one_stays_away(ne
     project.import_(Record(each.document) for each in records)
     true = {pair for record in records for pair in found(record) if pair[1] in ("PER", "LOC")}
     add(project, tmp_path, "".join(f"{words}\t{label}\n" for words, label in sorted(true)[::4]), file="terms.tsv")
-    proposals = project.sources.propose_terms("terms", 20)
+    proposals = project.terms.propose("terms", 20)
     assert sum((each.term, each.label) in true for each in proposals) >= 14
-    project.sources.set_term("terms", proposals[0].term, None)
-    assert proposals[0].term not in [each.term for each in project.sources.propose_terms("terms")]
+    project.terms.put("terms", proposals[0].term, None)
+    assert proposals[0].term not in [each.term for each in project.terms.propose("terms")]
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,6 @@ def test_against_a_real_server(new_project):
             project.sources.add("llm", f"http://127.0.0.1:{port}/v1", options={"model": MODEL})
             [applied] = project.apply()
         finally:
-            server.kill()
+            server.terminate()
     assert (applied.error, applied.documents) == (None, 4)
     assert project.stats().sources[0].scores["tp"] >= 2

@@ -8,6 +8,8 @@ from support import fusen, marked, spans_only
 
 from fusen import Annotation, Record, Span
 from fusen.project.answering import ConflictError
+from fusen.project.planning import personal_taggers
+from fusen.project.workspace import Workspace
 
 TEXT = "Ada met Bo in Rome"
 
@@ -116,3 +118,22 @@ def test_planted_errors_come_first_in_the_queue(new_project, encoder):
     project.import_(records)
     project.label_errors()
     assert len(planted.intersection(project.review.queue("errors", len(planted)))) >= len(planted) / 2
+
+
+def test_each_person_at_work_gets_a_model_and_a_queue_of_their_own(project):
+    records = spans_only("en")
+    for name, dropped in [("a", None), ("b", None), ("c", "DATE")]:
+        kept = [Annotation(tuple(span for span in each.annotation.spans if span.label != dropped)) for each in records]
+        project.import_(Record(each.document, own, name) for each, own in zip(records[:100], kept, strict=False))
+    project.import_(records[100:], text_only=True)
+    project.train()
+    open_ids = [project.next(name).document.id for name in "ac"]
+    workspace = Workspace(project.folder)
+    texts = workspace.features([each.document.text for each in records[:100]], None)
+    taggers = personal_taggers(workspace, project.model()[1].tagger, None).values()
+    dates = [sum(span.label == "DATE" for text in texts for span in tagger.spans(text)) for tagger in taggers]
+    assert max(dates) > 20 and min(dates) < max(dates) / 4
+    project.plan()
+    with workspace.database.read() as connection:
+        assert connection.exec_driver_sql("SELECT count(DISTINCT voter) FROM queue").scalar() == 3
+    assert [project.next(name).document.id for name in "ac"] == open_ids

@@ -1,7 +1,7 @@
 """Commands that train and use the model."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,13 +16,19 @@ commands = typer.Typer()
 
 
 @commands.command()
-def train(folder: Folder, as_json: Json = False) -> None:
+def train(
+    folder: Folder,
+    learner: Annotated[
+        Literal["crf", "bilstm", "alcrowd"], typer.Option(help="For spans. The last two need the neural extra.")
+    ] = "crf",
+    as_json: Json = False,
+) -> None:
     """Train a model on the current consensus."""
     project = open_project(folder)
     if not project.encoder_is_ready:
         notice("Downloading and converting the encoder. This happens once; later runs start at once.")
     with progress_of("Training") as progress:
-        report = project.train(progress=progress)
+        report = project.train(learner, progress=progress)
     print_report(report, as_json)
 
 

@@ -17,6 +17,7 @@ commands = typer.Typer()
 source = typer.Typer(help="Dictionaries, models, rules and language models that pre-label.", no_args_is_help=True)
 commands.add_typer(source, name="source")
 
+_TARGETS = {"?": "type left open", "-": "dropped"}
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
@@ -54,8 +55,12 @@ def add(
         kind, what, name=name, label=label, label_map=parse_label_map(names(label_map)), reading=reading, options=given
     )
     print(f"Added {', '.join(each.name for each in added)}." if len(added) < 4 else f"Added {len(added)} rules.")
-    if shown := [f"{theirs}={ours}" for theirs, ours in added[0].options.get("map", {}).items() if theirs != ours]:
-        print(f"Label map (? leaves the type open, - drops; change it with --map): {','.join(shown)}")
+    label_map = added[0].options.get("map", {})
+    if any(theirs != ours for theirs, ours in label_map.items()):
+        print("Label map (change it with --map):")
+        for target in sorted(set(label_map.values()), reverse=True):
+            theirs = ", ".join("any other" if key == "*" else key for key, ours in label_map.items() if ours == target)
+            print(f"  {_TARGETS.get(target, target)}: {theirs}")
     print(f"Next: fusen apply {folder}")
 
 

@@ -1,8 +1,7 @@
 """Commands that merge and study a project's labels."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,11 +12,6 @@ if TYPE_CHECKING:
     from fusen.metrics import HeatMap
 
 commands = typer.Typer()
-
-
-class Grouping(StrEnum):
-    voter = "voter"
-    file = "file"
 
 
 @commands.command()
@@ -55,13 +49,13 @@ def print_heat_map(title: str, heat_map: "HeatMap") -> None:
 @commands.command("cross-evaluate")
 def cross_evaluate(
     folder: Folder,
-    by: Annotated[Grouping, typer.Option(help="Whose labels make a row.")] = Grouping.voter,
+    by: Annotated[Literal["voter", "file"], typer.Option(help="Whose labels make a row.")] = "voter",
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
     """Train on each voter's or file's labels, and score on each other's and on gold."""
     with progress_of("Cross-evaluating") as progress:
-        heat_map = open_project(folder).cross_evaluate("file" if by is Grouping.file else "voter", progress=progress)
+        heat_map = open_project(folder).cross_evaluate(by, progress=progress)
     if plot:
         plot.write_text(heat_map.svg(), "utf-8")
     return (

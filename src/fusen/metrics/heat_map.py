@@ -38,7 +38,8 @@ class HeatMap:
             y = top + row * _CELL_HEIGHT
             parts.append(f'<text x="{left - 8}" y="{y + 20}" text-anchor="end">{escape(name)}</text>')
             parts += [_cell(left + at * _CELL_WIDTH, y, value) for at, value in enumerate(values) if value is not None]
-        size = f'width="{left + len(columns) * _CELL_WIDTH + slant}" height="{top + len(rows) * _CELL_HEIGHT}"'
+        width, height = left + len(columns) * _CELL_WIDTH + slant, top + len(rows) * _CELL_HEIGHT
+        size = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
         look = 'font-family="system-ui, sans-serif" font-size="13" fill="#858175"'
         return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {look}>{"".join(parts)}</svg>'
 

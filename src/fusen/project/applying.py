@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -11,16 +11,16 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from fusen.consensus import by_hand, settle
-from fusen.core import Annotation, FusenError, Label, Progress, Record, Vote
+from fusen.consensus import settle
+from fusen.core import Annotation, FusenError, Progress, Record, Vote
 from fusen.core.cores import CORES
 from fusen.project.reading import with_votes
-from fusen.project.snapshot import pairing_of
+from fusen.project.source_building import built
 from fusen.project.workspace import Workspace
-from fusen.sources import Finding, Source, SourceContext, Term
+from fusen.sources import Finding, Source
 from fusen.sources.label_maps import translate
-from fusen.sources.protocol import build_source, run_source
-from fusen.store import documents, labels, sources, state, votes
+from fusen.sources.protocol import run_source
+from fusen.store import documents, labels, sources, votes
 from fusen.store.bulk import BATCH
 from fusen.store.sources import Registered
 
@@ -39,37 +39,6 @@ class Applied:
     dropped: int = 0
     first_failure: str | None = None
     error: str | None = None
-
-
-def examples(workspace: Workspace, limit: int | None = None) -> list[Record]:
-    """Documents that people have labelled. Gold ones only measure, so they are never examples."""
-    with workspace.database.read() as connection:
-        labelled = ~documents.having("gold") & documents.voted_by(*labels.HUMAN)
-        chosen = documents.among_first(limit, labelled) if limit else labelled
-        found = (Record(stored.document, by_hand(cast)) for stored, cast in with_votes(connection, chosen))
-        return [record for record in found if record.annotation.judged]
-
-
-def context_for(workspace: Workspace, what: str, options: Mapping[str, Any], key: int = 0) -> SourceContext:
-    def terms() -> Iterator[Term]:
-        with workspace.database.read() as connection:
-            yield from (Term(*row) for row in sources.read_terms(connection, key))
-
-    with workspace.database.read() as connection:
-        scheme = labels.all_labels(connection), pairing_of(connection), state.get(connection, "guidelines", "")
-    folder = workspace.root / "cache"
-    return SourceContext(what, workspace.language, options, *scheme, folder, terms, lambda: examples(workspace, 2000))
-
-
-def built(workspace: Workspace, source: Registered) -> Source:
-    def build() -> Source:
-        return build_source(source.kind, context_for(workspace, source.what, source.options, source.key))
-
-    if source.name in workspace.sources_in_code:
-        return workspace.sources_in_code[source.name]
-    if source.kind in ("dictionary", "model"):  # these take long to load, and depend on nothing but their edition
-        return workspace.memo(f"source {source.name}", source.edition, build)
-    return build()
 
 
 _workspace_of_this_process = cache(Workspace)
@@ -213,10 +182,9 @@ def _store_findings(
             (each.annotation for each in earlier.get(key, ()) if each.voter == source.name), Annotation()
         ):
             new.append((key, Vote(source.name, annotation, "rule", now)))
-            for kind, name in annotation.labels():
-                if name and (kind, name) not in known:
-                    labels.add(connection, Label(name, kind))
-                    known.add((kind, name))
+            for kind, name in set(annotation.labels()) - known:
+                labels.add_missing(connection, kind, [name])
+                known.add((kind, name))
     votes.append(connection, new)
     troubled = [(key, each.error, each.dropped) for key, each in findings.items() if each.error or each.dropped]
     sources.set_failures(connection, source.key, list(findings), troubled)

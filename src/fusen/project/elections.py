@@ -132,12 +132,8 @@ class Election:
             probabilities, targets = (
                 np.stack([getattr(one, part)[:, 1] for one in each], axis=1) for part in ("probabilities", "targets")
             )
-            return Result(
-                probabilities,
-                np.sum([one.labelled for one in each], axis=0) > 0,
-                targets,
-                np.mean([one.weights for one in each], axis=0),
-            )
+            labelled = np.array([one.labelled for one in each]).max(axis=0)
+            return Result(probabilities, labelled, targets, np.mean([one.weights for one in each], axis=0))
 
         ends = tuple((key, item.head, item.tail) for key, item in zip(self.keys, self.items, strict=True))
         key = hash((ends, tuple(self._said), tuple(self.outcomes), self.multiple, self._snapshot.method))
@@ -166,7 +162,7 @@ class Election:
         if not self.contested:
             targets = np.zeros((len(self.items), len(outcomes)), np.float32)
             targets[list(known), list(known.values())] = 1
-            return Result(targets, targets.any(axis=1), targets, targets.sum(axis=1))
+            return Result(targets, targets.sum(axis=1) > 0, targets, targets.sum(axis=1))
         ballots = Ballots.from_rows(rows, len(self.items), [kind == "person" for _, kind in voters])
         method = cast(Method, self._snapshot.method)
         found = consolidate_classes(ballots, len(outcomes), instances, known, method, outcomes[0] == NONE)

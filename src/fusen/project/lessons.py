@@ -13,6 +13,7 @@ from fusen.encoder import Encoder
 from fusen.learn import Model, Tagger, TrainingSet, fit_tagger
 from fusen.learn.classifier import Classifier
 from fusen.learn.classifier_training import fit_classifier
+from fusen.learn.neural import NeuralTagger
 from fusen.project.elections import READ_ITEMS, Election
 from fusen.project.snapshot import Snapshot, without_gold
 from fusen.project.workspace import Workspace
@@ -64,7 +65,7 @@ def _united(lessons: list[SpanLesson]) -> list[SpanLesson]:
     return sample_within(united, lambda lesson: len(lesson.text), _PAIR_CHARACTERS)
 
 
-def teach_tagger(
+def _teach_tagger(
     workspace: Workspace,
     labels: Sequence[str],
     lessons: Sequence[SpanLesson],
@@ -113,11 +114,13 @@ def teach(
     encoder: Encoder | None,
     previous: Model | None = None,
     quick: bool = False,
+    tagger: Tagger | None = None,
     progress: Progress = no_progress,
 ) -> tuple[Model, int]:
     """A model with a part for every kind of label that has votes, and the number of documents that it learnt from.
 
-    A `quick` one learns spans from all that people checked, but from only a sample of the rest.
+    A `quick` one learns spans from all that people checked, but from only a sample of the rest. A `tagger` that is
+    given is taken as it is.
     """
     previous = previous or Model(workspace.language)
     lessons = span_lessons(snapshot)
@@ -126,7 +129,8 @@ def teach(
             [each for each in lessons if not each.checked], lambda each: len(each.text), _QUICK_POOL_CHARACTERS
         )
         lessons = [each for each in lessons if each.checked] + pool
-    tagger = teach_tagger(workspace, snapshot.names("span"), lessons, encoder, previous.tagger, progress)
+    start = None if isinstance(previous.tagger, NeuralTagger) else previous.tagger
+    tagger = tagger or _teach_tagger(workspace, snapshot.names("span"), lessons, encoder, start, progress)
     relations, related = _teach_classifier(workspace, snapshot, "relation", encoder, previous.relations, progress)
     classes, classed = _teach_classifier(workspace, snapshot, "class", encoder, previous.classes, progress)
     spec, fingerprint = (workspace.encoder_spec, encoder.fingerprint) if encoder else (None, None)

@@ -7,10 +7,14 @@ from fusen.consensus import by_hand, settle
 from fusen.core import Span, Vote
 from fusen.core.batches import batches
 from fusen.encoder import Encoder
-from fusen.learn import Features, Model
+from fusen.learn import Features, Model, Tagger
 from fusen.learn.compiled import one_blas_thread
 from fusen.learn.instances import describe
+from fusen.learn.neural import NeuralTagger
+from fusen.learn.personal import fit_matrix, personal_tagger
+from fusen.project.reading import with_votes
 from fusen.project.snapshot import pairing_of
+from fusen.project.tasks import vote_of
 from fusen.project.training import previous_model
 from fusen.project.workspace import Workspace
 from fusen.selection import choose_by_coverage, choose_by_instances
@@ -18,7 +22,8 @@ from fusen.store import documents, labels, offers, votes
 from fusen.store.documents import Stored
 from fusen.text.pairs import Pairing
 
-QUEUE_LENGTH = 60
+QUEUE_LENGTH = 100
+_OWN_QUEUE, _OWN_ANSWERS = 15, 150
 POOL_DOCUMENTS = 2000
 POOL_CHARACTERS = {"en": 250_000, "ja": 110_000, "zh": 70_000}
 """About 60,000 tokens: the sample of open documents from which the next ones are chosen."""
@@ -48,6 +53,30 @@ def _for_relations(texts: Sequence[Features], cast: Sequence[list[Vote]], model:
     return choose_by_instances(instances, [at for at, _ in pairs], texts, model.relations, QUEUE_LENGTH)
 
 
+def personal_taggers(workspace: Workspace, shared: Tagger, encoder: Encoder | None) -> dict[int, Tagger]:
+    """By voter key, for the people at work in a team: the shared tagger under the matrix of their recent answers.
+
+    Where it is unsure, so is the way that this person labels, and their answer tells the consensus most.
+    """
+    taggers = {}
+    with workspace.database.read() as connection:
+        at_work = offers.people_at_work(connection)
+        for voter, name in at_work.items() if len(at_work) > 1 else ():
+            recent = documents.KEY.in_(votes.recently_answered(connection, voter, _OWN_ANSWERS))
+            rows = with_votes(connection, recent, ~documents.having("gold"), kinds=["person"])
+            answers = [
+                (stored.document.text, own.annotation.spans)
+                for stored, cast in rows
+                if (own := vote_of(cast, name)) and own.annotation.spans is not None
+            ]
+            features = workspace.features([text for text, _ in answers], encoder, remember=True)
+            if answers:
+                taggers[voter] = personal_tagger(
+                    shared, fit_matrix(shared, zip(features, (spans for _, spans in answers), strict=True))
+                )
+    return taggers
+
+
 def plan(workspace: Workspace, encoder: Encoder | None, share: float = 1.0) -> bool:
     """Rank a share of the pool, each kind of label choosing in turn. Returns whether the pool can still grow."""
     pool = pool_of(workspace, share)
@@ -67,6 +96,14 @@ def plan(workspace: Workspace, encoder: Encoder | None, share: float = 1.0) -> b
             instances = describe((text, None, None) for text in texts)
             rankings.append(choose_by_instances(instances, range(len(texts)), texts, model.classes, QUEUE_LENGTH))
     chosen = dict.fromkeys(at for at in chain.from_iterable(zip_longest(*rankings)) if at is not None)
+    queues = {offers.EVERYONE: list(chosen)}
+    if kinds == {"span"} and model.tagger and not isinstance(model.tagger, NeuralTagger):
+        shortlist = [texts[at] for at in chosen]
+        for voter, tagger in personal_taggers(workspace, model.tagger, encoder).items():
+            with one_blas_thread():
+                queues[voter] = [
+                    queues[offers.EVERYONE][at] for at in choose_by_coverage(shortlist, tagger, _OWN_QUEUE)
+                ]
     with workspace.database.write() as connection:
-        offers.set_queue(connection, {offers.EVERYONE: [pool[at].key for at in chosen]})
+        offers.set_queue(connection, {voter: [pool[at].key for at in queue] for voter, queue in queues.items()})
     return share < 1 and len(pool) < len(pool_of(workspace))

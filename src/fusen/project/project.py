@@ -19,7 +19,7 @@ from fusen.formats import ReadOptions, write_records
 from fusen.metrics import Evaluation, HeatMap
 from fusen.project import answering, jobs, overview, reading, settings
 from fusen.project.background import training_in_background
-from fusen.project.freshness import refresh_consensus
+from fusen.project.freshness import apply_sources, is_quick, refresh_consensus
 from fusen.project.importing import ImportOptions, ImportReport, import_records
 from fusen.project.inputs import PathLike, Records, name_of, records_of
 from fusen.project.pair_records import written_as_pair
@@ -43,7 +43,8 @@ if TYPE_CHECKING:
     from fusen.project.sourcing import Sources
     from fusen.project.studies import Study
     from fusen.project.suggesting import Suggester
-    from fusen.project.training import TrainingReport
+    from fusen.project.terms import Terms
+    from fusen.project.training import Learner, TrainingReport
 
 
 class NoModelError(NotFoundError):
@@ -150,7 +151,11 @@ class Project:
         return self._workspace.encoder()[0]
 
     def _refresh_consensus(self, progress: Progress) -> None:
+        self._apply_quick_sources(progress)
         refresh_consensus(self._workspace, self._encoder, progress=progress)
+
+    def _apply_quick_sources(self, progress: Progress) -> None:
+        apply_sources(self._workspace, self._encoder, is_quick, progress)
 
     def export(
         self,
@@ -168,11 +173,14 @@ class Project:
         """False if training would first have to download or convert the encoder."""
         return self._workspace.encoder_spec is None or is_prepared(self._workspace.encoder_spec)
 
-    def train(self, *, wait_for_encoder: bool = True, progress: Progress = no_progress) -> "TrainingReport":
+    def train(
+        self, learner: "Learner" = "crf", *, wait_for_encoder: bool = True, progress: Progress = no_progress
+    ) -> "TrainingReport":
         """Train on the current consensus, starting from the previous model, and make the result current."""
         from fusen.project.training import train
 
-        return train(self._workspace, *self._workspace.encoder(wait_for_encoder), progress=progress)
+        self._apply_quick_sources(progress)
+        return train(self._workspace, *self._workspace.encoder(wait_for_encoder), learner=learner, progress=progress)
 
     def plan(self) -> None:
         """Choose the documents that `next` hands out. A server does this by itself."""
@@ -230,6 +238,7 @@ class Project:
     def _study(self, progress: Progress) -> "Study":
         from fusen.project.studies import Study
 
+        self._apply_quick_sources(progress)
         return Study(self._workspace, self._encoder(), progress)
 
     def cross_validate(self, folds: int = 5, *, progress: Progress = no_progress) -> Evaluation:
@@ -272,6 +281,13 @@ class Project:
         return Sources(self._workspace)
 
     @cached_property
+    def terms(self) -> "Terms":
+        """The entries of dictionaries."""
+        from fusen.project.terms import Terms
+
+        return Terms(self._workspace)
+
+    @cached_property
     def rules(self) -> "Rulebook":
         """Previews and analysis of rules."""
         from fusen.project.rulebook import Rulebook
@@ -280,19 +296,12 @@ class Project:
 
     def apply(self, *names: str, again: bool = False, progress: Progress = no_progress) -> "list[Applied]":
         """Run all sources, or the named ones, on the documents that they have not seen; or `again` on all."""
-        from fusen.project.applying import apply
-
         self.sources.notice_edited_files()
         for name in set(names) - {source.name for source in self.sources.all()}:
             raise NotFoundError(f"There is no source called {name!r}. `fusen source list` shows them.")
         for name in (names or [source.name for source in self.sources.all()]) if again else ():
             self.sources.start_again(name)
-        return apply(
-            self._workspace,
-            lambda source: not names or source.name in names,
-            lambda: self._refresh_consensus(progress),
-            progress,
-        )
+        return apply_sources(self._workspace, self._encoder, lambda each: not names or each.name in names, progress)
 
     def stats(self) -> "Stats":
         """Each source's coverage, and its precision and recall on labelled documents."""
@@ -338,6 +347,7 @@ class Project:
         """Merge the votes now. A `method` ("model", "majority" or "dawid-skene") stays the project's."""
         from fusen.project.consolidating import consolidate
 
+        self._apply_quick_sources(progress)
         return consolidate(self._workspace, self._encoder, method, progress=progress)
 
     def assign(self, **changes: Any) -> Policy:

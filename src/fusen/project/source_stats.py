@@ -77,7 +77,7 @@ def source_stats(workspace: Workspace) -> list[SourceStats]:
             )
             stats.pending, stats.label_map = total - source.applied_document, source.options.get("map", {})
             stats.failures, stats.dropped = sources.failure_counts(connection, source.key)
-            if source.kind in ("dictionary", "phrases"):
+            if source.kind in sources.TERM_KINDS:
                 stats.terms = sum(sources.term_labels(connection, source.key).values())
         for name, (spans, covered) in marked.items():
             if "span" in found.setdefault(name, SourceStats(name)).votes_on:

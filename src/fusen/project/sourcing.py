@@ -1,44 +1,35 @@
-"""`project.sources`: registering sources, and editing their terms."""
+"""`project.sources`: registering and removing sources."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection
 
-from fusen.core import InputError, Label, LabelKind, NotFoundError, Record
+from fusen.core import InputError, Label, NotFoundError, Record
 from fusen.core.labels import check_name
-from fusen.formats import ReadOptions, read_records
-from fusen.project import applying
+from fusen.formats import ReadOptions
 from fusen.project.inputs import PathLike
+from fusen.project.source_building import context_for, labelled_examples
 from fusen.project.source_stats import SourceStats, source_errors, source_stats
+from fusen.project.terms import terms_from
 from fusen.project.workspace import Workspace
 from fusen.rules import PythonRule, Rule, read_rules
-from fusen.sources import Source, Term
-from fusen.sources.dictionary import Dictionary, extract_terms
+from fusen.sources import Source
 from fusen.sources.label_maps import DROPPED, OTHERS, UNTYPED, propose_label_map
 from fusen.sources.protocol import build_source, run_source
 from fusen.sources.rule_sources import RuleSource, python_rules
-from fusen.sources.term_files import read_terms
-from fusen.store import documents, labels, sources, votes
-from fusen.store.sources import Registered
+from fusen.store import labels, sources, votes
+from fusen.store.sources import TERM_KINDS, Registered
 
-if TYPE_CHECKING:
-    from fusen.sources.term_proposals import ProposedTerm
-
-FROM_EXAMPLES = "examples"
-TERM_KINDS = ("dictionary", "phrases")
 _PRIORITIES = {"dictionary": 3, "phrases": 2, "rules": 2}
 _MAP_EXAMPLES = 300
 
 
-def _add_labels(connection: Connection, kind: LabelKind, names: Iterable[str]) -> None:
-    known = labels.keys(connection)
-    for name in dict.fromkeys(names):
-        if name not in ("", UNTYPED, DROPPED) and (kind, name) not in known:
-            labels.add(connection, Label(name, kind))
+def _add_targets(connection: Connection, label_map: Mapping[str, str]) -> None:
+    known = {UNTYPED, DROPPED, *(label.name for label in labels.all_labels(connection))}
+    labels.add_missing(connection, "span", (name for name in label_map.values() if name not in known))
 
 
 def _declarative(connection: Connection, name: str) -> Registered:
@@ -95,37 +86,12 @@ class Sources:
             self._add_built(name, kind, what, label_map, options)
         return [source for source in self.all() if source.name == name]
 
-    def _terms_from(self, what: str, read: ReadOptions, label: str | None) -> Iterable[Term]:
-        path, language = Path(what), self._workspace.language
-        if not what:
-            return []
-        if what == FROM_EXAMPLES:
-            examples = applying.examples(self._workspace)
-        elif (read.name or path.name).lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")):
-            with self._database.read() as connection:
-                gold = {
-                    each.document.text
-                    for batch in documents.walk(connection, documents.having("gold"))
-                    for each in batch
-                }
-            examples = [each for each in read_records(path, read) if not each.gold and each.document.text not in gold]
-        else:
-            names = [each.name for each in self._labels() if each.kind == "span"]
-            return read_terms(path, read, names, label or (names[0] if len(names) == 1 else None))
-        if not (terms := [term for term in extract_terms(examples, language) if label in (None, term.label)]):
-            raise InputError("There are no labelled spans to take terms from. Gold documents only measure.")
-        # A term is withheld from its own document only where a person's answer is there to be compared with.
-        answered = {
-            each.document.id for each in (examples if what == FROM_EXAMPLES else applying.examples(self._workspace))
-        }
-        return [term if term.only_in in answered else replace(term, only_in=None) for term in terms]
-
     def _add_terms(
         self, name: str, kind: str, what: str, read: ReadOptions, label: str | None, options: dict[str, Any]
     ) -> None:
-        build_source(kind, applying.context_for(self._workspace, what, options))  # so that bad options fail now
+        build_source(kind, context_for(self._workspace, what, options))  # so that bad options fail now
         label_map = options.pop("map")
-        terms = self._terms_from(what, read, label)
+        terms = terms_from(self._workspace, what, read, label)
         with self._database.write() as connection:
             key = self._put(connection, name, kind, read.name or what, options)
             sources.remove_terms(connection, key)
@@ -138,13 +104,13 @@ class Sources:
             if what and not any(counts):
                 problem = "no labels. Give them one with --label" if counts else "no terms"
                 raise InputError(f"{read.name or what} has {problem}.")
-            _add_labels(connection, "span", counts)
+            labels.add_missing(connection, "span", counts)
             sources.start_again(connection, key)
 
     def _add_built(
         self, name: str, kind: str, what: str, label_map: Mapping[str, str] | None, options: dict[str, Any]
     ) -> None:
-        source = build_source(kind, applying.context_for(self._workspace, what, options))
+        source = build_source(kind, context_for(self._workspace, what, options))
         options["votes_on"] = list(getattr(source, "votes_on", ["span"]))
         names = [label.name for label in self._labels() if label.kind == "span"]
         if label_map:
@@ -152,16 +118,12 @@ class Sources:
         elif kind == "model" and names and options["votes_on"] == ["span"]:
             label_map = {OTHERS: UNTYPED} | self._proposed_map(source) | {name: name for name in names}
         with self._database.write() as connection:
-            _add_labels(
-                connection,
-                "span",
-                set((label_map or {}).values()) - {label.name for label in labels.all_labels(connection)},
-            )
+            _add_targets(connection, label_map or {})
             sources.start_again(connection, self._put(connection, name, kind, what, options | {"map": label_map or {}}))
 
     def _proposed_map(self, source: Source) -> dict[str, str]:
         examples = [
-            each for each in applying.examples(self._workspace, _MAP_EXAMPLES) if each.annotation.spans is not None
+            each for each in labelled_examples(self._workspace, _MAP_EXAMPLES) if each.annotation.spans is not None
         ]
         found = run_source(source, [Record(each.document) for each in examples]) if examples else []
         return propose_label_map(
@@ -172,9 +134,7 @@ class Sources:
     def set_label_map(self, name: str, label_map: Mapping[str, str]) -> None:
         with self._database.write() as connection:
             source = sources.named(connection, name)
-            _add_labels(
-                connection, "span", set(label_map.values()) - {label.name for label in labels.all_labels(connection)}
-            )
+            _add_targets(connection, label_map or {})
             self._put(connection, name, source.kind, source.what, {**source.options, "map": dict(label_map)})
 
     def _add_rules_file(self, path: Path, read: ReadOptions) -> list[Registered]:
@@ -200,7 +160,7 @@ class Sources:
             options["rule"] = rule.to_json()
         else:
             options |= {"function": rule.name, "digest": sha256(Path(what).read_bytes()).hexdigest()}
-        _add_labels(connection, rule.kind, [rule.label] if isinstance(rule, Rule) else rule.labels)
+        labels.add_missing(connection, rule.kind, [rule.label] if isinstance(rule, Rule) else rule.labels)
         self._put(connection, rule.name, "rules", what, options | {"votes_on": [rule.kind]})
 
     def add_rule(self, rule: Rule, *, replaces: str | None = None, explanation: str | None = None) -> None:
@@ -224,12 +184,12 @@ class Sources:
         name = name or getattr(source, "name", type(source).__name__)
         with self._database.write() as connection:
             if isinstance(source, PythonRule):
-                _add_labels(connection, source.kind, source.labels)
+                labels.add_missing(connection, source.kind, source.labels)
             votes_on = [source.kind] if isinstance(source, PythonRule) else list(getattr(source, "votes_on", ["span"]))
             sources.start_again(
                 connection, self._put(connection, name, "code", "", {"votes_on": votes_on, "priority": 2})
             )
-        context = applying.context_for(self._workspace, "", {})
+        context = context_for(self._workspace, "", {})
         self._workspace.sources_in_code[name] = (
             RuleSource(source, context) if isinstance(source, PythonRule) else source
         )
@@ -260,38 +220,3 @@ class Sources:
     def errors(self, name: str, limit: int = 50) -> dict[str, list[dict[str, Any]]]:
         """Excerpts of what a source marked `wrong` or `missed` on labelled documents, and where it `failed`."""
         return source_errors(self._workspace, name, limit)
-
-    def terms(self, name: str, holding: str = "", limit: int | None = None) -> list[Term]:
-        with self._database.read() as connection:
-            key = sources.named(connection, name).key
-            return [Term(*row) for row in sources.read_terms(connection, key, False, holding, limit)]
-
-    def set_term(self, name: str, term: str, label: str | None) -> None:
-        """Add or retype a term; or with None remove it, so that it is not proposed again either."""
-        check_name(term, "The term")
-        with self._database.write() as connection:
-            source = sources.named(connection, name)
-            if source.kind not in TERM_KINDS:
-                raise InputError(f"{name} is a {source.kind} source, which has no terms.")
-            _add_labels(connection, "span", [label or ""])
-            sources.remove_terms(connection, source.key, term.strip())
-            sources.add_terms(connection, source.key, [(term.strip(), label or "", None)], rejected=label is None)
-            sources.start_again(connection, source.key)
-
-    def propose_terms(self, name: str, limit: int = 30) -> "list[ProposedTerm]":
-        """Phrases of the pool that are used as the dictionary's terms are, best first."""
-        from fusen.project.planning import pool_of
-        from fusen.sources.term_proposals import propose_terms
-        from fusen.text import fold
-
-        workspace = self._workspace
-        with self._database.read() as connection:
-            source = sources.named(connection, name)
-            rejected = {fold(term) for term, _, _ in sources.read_terms(connection, source.key, rejected=True)}
-        texts = [each.document.text for each in pool_of(workspace, 0.5)]
-        texts += [each.document.text for each in applying.examples(workspace, 200)]
-        dictionary = applying.built(workspace, replace(source, kind="dictionary"))
-        assert isinstance(dictionary, Dictionary)
-        return propose_terms(
-            dictionary, workspace.features(texts, workspace.encoder(wait=False)[0], True), rejected, limit
-        )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from fusen.consensus.spans import INFERRED, Ballot, Habits, Poll, SpanMethod, consolidate_spans
+from fusen.consensus.spans.consolidation import FEWEST_TEXTS
 from fusen.core import Progress, Span, Vote
 from fusen.core.batches import sample_within
 from fusen.project.snapshot import Snapshot
@@ -12,7 +13,6 @@ from fusen.store.documents import Stored
 from fusen.text import Tokens, tokenize
 
 _READ_TOKENS = 300_000  # of the documents that no person has checked, so many are read by the encoder and learnt from
-_LEAST_CHECKED = 20
 _LEAST_VOTERS = 3
 
 
@@ -63,7 +63,7 @@ def decide_spans(
         return {}, {}, True
     weak = {ballot.voter for _, poll in entries for ballot in poll.ballots if ballot.weak}
     # With nothing to tell how far each source can be trusted, the consensus is just what they said, by priority.
-    literal = sum(poll.checked for _, poll in entries) < _LEAST_CHECKED and (
+    literal = sum(poll.checked for _, poll in entries) < FEWEST_TEXTS and (
         weak <= snapshot.sources.keys() or len(weak) < _LEAST_VOTERS
     )
     crowded = any(len(poll.people) > 1 for _, poll in entries)

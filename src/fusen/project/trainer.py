@@ -8,20 +8,18 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from fusen.core import FusenError, no_progress
 from fusen.encoder import Encoder, EncoderError, EncoderSpec, is_prepared, open_encoder
-from fusen.project import applying, jobs, planning, training
-from fusen.project.freshness import consensus_is_stale, refresh_consensus
+from fusen.project import jobs, planning, training
+from fusen.project.freshness import apply_sources, consensus_is_stale, is_quick
 from fusen.project.label_errors import label_errors
 from fusen.project.studies import Study
 from fusen.project.workspace import Workspace
 from fusen.store import state, trainings
-from fusen.store.sources import Registered
 
 _POLL_SECONDS = 0.1
 _RETRY_SECONDS = 120
@@ -90,7 +88,7 @@ class Trainer:
 
     def _follow_changes(self, changes: dict[str, int], encoder: Encoder | None) -> None:
         workspace, before, self._handled = self._workspace, self._handled, (changes, encoder)
-        self._apply(is_quick, encoder)
+        apply_sources(workspace, lambda: encoder, is_quick, lambda _: self._report("applying"))
         with workspace.database.read() as connection:
             changes, latest = state.changes(connection), trainings.latest(connection)
         self._handled = changes, encoder
@@ -129,18 +127,12 @@ class Trainer:
         self._plan(encoder)
         self._next_consolidation = time.monotonic() + _PAUSE_FACTOR * (time.monotonic() - started)
 
-    def _apply(self, chosen: Callable[[Registered], bool], encoder: Encoder | None) -> None:
-        def settle_spans() -> None:
-            refresh_consensus(self._workspace, lambda: encoder)
-
-        applying.apply(self._workspace, chosen, settle_spans, lambda _: self._report("applying"))
-
     def _do(self, job: jobs.Job, encoder: Encoder | None) -> None:
         self._report("applying" if job == "apply" else "studying")
         try:
             if job == "apply":
                 # Python runs only at the command line or from code, never on the page's word.
-                self._apply(lambda source: "function" not in source.options, encoder)
+                apply_sources(self._workspace, lambda: encoder, lambda source: "function" not in source.options)
                 self._next_consolidation = 0
                 jobs.finish(self._workspace, job)
             else:
@@ -149,15 +141,6 @@ class Trainer:
                 jobs.finish(self._workspace, job, result)
         except FusenError as error:
             jobs.finish(self._workspace, job, error=str(error))
-
-
-def is_quick(source: Registered) -> bool:
-    """Whether a source is cheap and local enough to be applied without being asked."""
-    return (
-        source.kind == "dictionary"
-        or "rule" in source.options
-        or (source.kind == "phrases" and source.options.get("grow") != "dependencies")
-    )
 
 
 def _exit_with_parent() -> None:

@@ -3,19 +3,22 @@
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
-from fusen.core import FusenError, Progress, no_progress
+from fusen.core import FusenError, InputError, Progress, no_progress
 from fusen.core.batches import batches
 from fusen.encoder import Encoder
 from fusen.learn import Model, ModelError
 from fusen.project.evaluating import evaluate
 from fusen.project.freshness import refresh_consensus
 from fusen.project.lessons import teach
+from fusen.project.neural_lessons import NeuralLearner, teach_neural_tagger
 from fusen.project.reading import gold_records
 from fusen.project.snapshot import Snapshot
 from fusen.project.workspace import Workspace
 from fusen.store import documents, trainings
+
+Learner = Literal["crf"] | NeuralLearner
 
 # So much of the gold is scored after every training, for the learning curve.
 _GOLD_SAMPLE, _GOLD_CHARACTERS = 300, 100_000
@@ -72,15 +75,19 @@ def train(
     encoder: Encoder | None,
     note: str | None = None,
     quick: bool = False,
+    learner: Learner = "crf",
     progress: Progress = no_progress,
 ) -> TrainingReport:
     """A `quick` run takes the stored consensus on spans as it is, with people's newer answers laid over it."""
+    if learner not in (known := ("crf", *get_args(NeuralLearner))):
+        raise InputError(f"There is no learner called {learner!r}. Use one of: {', '.join(known)}.")
     with workspace.lock("training"):
         started = time.perf_counter()
         if not quick:
             refresh_consensus(workspace, lambda: encoder, True, progress)
         snapshot = Snapshot.take(workspace)
-        model, count = teach(workspace, snapshot, encoder, previous_model(workspace, encoder), quick, progress)
+        neural = None if learner == "crf" else teach_neural_tagger(workspace, snapshot, encoder, learner, progress)
+        model, count = teach(workspace, snapshot, encoder, previous_model(workspace, encoder), quick, neural, progress)
         if not count:
             raise NothingToLearnError(
                 "There are no labels to learn from. Label some documents with `fusen serve`, import labelled ones, "

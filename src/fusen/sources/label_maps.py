@@ -9,6 +9,7 @@ from fusen.core import Annotation, InputError, Span
 
 UNTYPED, DROPPED, OTHERS = "?", "-", "*"
 """As a target: keep the span but leave its type open, or discard it. As a key: every label that is not listed."""
+_LEAST_EXAMPLES = 2
 
 
 def parse_label_map(entries: Iterable[str]) -> dict[str, str]:
@@ -26,7 +27,7 @@ def propose_label_map(examples: Iterable[tuple[Sequence[Span], Sequence[Span]]])
     """From each example's true spans and the source's.
 
     A label becomes the one that it mostly lands on; is left open if it lands on several; and is dropped if it
-    mostly lands on nothing.
+    mostly lands on nothing. One landing is too few to go by.
     """
     landings: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
     for truth, found in examples:
@@ -36,7 +37,10 @@ def propose_label_map(examples: Iterable[tuple[Sequence[Span], Sequence[Span]]])
     for theirs, counts in sorted(landings.items()):
         missed = counts.pop(None, 0)
         ours, count = next(iter(counts.most_common(1)), (None, 0))
-        label_map[theirs] = DROPPED if missed > counts.total() else str(ours) if count > counts.total() / 2 else UNTYPED
+        if missed > counts.total():
+            label_map[theirs] = DROPPED
+        elif ours and count >= _LEAST_EXAMPLES:
+            label_map[theirs] = ours if count > counts.total() / 2 else UNTYPED
     return label_map
 
 

@@ -1,6 +1,7 @@
 """The project's labels."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from sqlalchemy import Connection, func, select
 
@@ -82,3 +83,10 @@ def uses(connection: Connection, voter_kinds: tuple[str, ...]) -> Counter[tuple[
         )
         counted.update({(kind, name): count for name, count in connection.execute(query)})
     return counted
+
+
+def add_missing(connection: Connection, kind: LabelKind, names: Iterable[str]) -> None:
+    known = keys(connection)
+    for name in dict.fromkeys(names):
+        if name and (kind, name) not in known:
+            add(connection, Label(name, kind))

@@ -11,7 +11,7 @@ from fusen.core import IMPORTED
 from fusen.store.bulk import insert_rows
 from fusen.store.documents import COLUMNS, KEY, OPEN, Stored, fetch, having
 from fusen.store.policy import Policy
-from fusen.store.schema import documents, offers, queue, votes
+from fusen.store.schema import documents, offers, queue, voters, votes
 from fusen.store.votes import person
 
 EVERYONE = 0
@@ -108,3 +108,11 @@ def note_suggestions(connection: Connection, voter: int, document: int, suggeste
 def take(connection: Connection, voter: int, document: int) -> Offer | None:
     row = connection.execute(offers.delete().where(_this(voter, document)).returning(*_FIELDS)).first()
     return Offer(*row) if row else None
+
+
+def people_at_work(connection: Connection) -> dict[int, str]:
+    """The keys and names of those who were handed a document in the last hour."""
+    query = (
+        select(offers.c.voter, voters.c.name).join(voters).where(offers.c.assigned, offers.c.time > time.time() - 3600)
+    )
+    return dict(connection.execute(query).all())

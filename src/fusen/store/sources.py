@@ -13,6 +13,7 @@ from fusen.store.bulk import insert_rows
 from fusen.store.schema import documents, failures, sources, terms, voters
 
 KEY = sources.c["key"]
+TERM_KINDS = ("dictionary", "phrases")
 TermRow = tuple[str, str, str | None]
 """A term, its label, and the id of the only document that it came from."""
 
@@ -127,7 +128,7 @@ def follow_label(connection: Connection, old: str, new: str | None) -> None:
         label_map = {
             theirs: new or "-" if ours == old else ours for theirs, ours in source.options.get("map", {}).items()
         }
-        if "*" not in label_map and source.kind not in ("dictionary", "phrases", "llm"):
+        if "*" not in label_map and source.kind not in (*TERM_KINDS, "llm"):
             label_map.setdefault(old, new or "-")
         update(connection, source, options={**source.options, "map": label_map})
 

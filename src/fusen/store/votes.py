@@ -113,7 +113,7 @@ def _note_disputes(connection: Connection, document_keys: list[int], new: Sequen
     """A document is unsure while a label leads by under two answers, or its one answer differs from the suggestions."""
     people = select(votes.c.document).join(voters).where(votes.c.document.in_(document_keys), voters.c.kind == "person")
     revisited = connection.scalars(people.group_by(votes.c.document).having(func.count() > 1))
-    rows = []
+    rows, overlap = [], False
     for key, cast in current(
         connection, [*revisited, *(key for key, vote in new if vote.suggested)], ["person"]
     ).items():
@@ -124,7 +124,10 @@ def _note_disputes(connection: Connection, document_keys: list[int], new: Sequen
             unsure = said[0] != all_items(answers[0].suggested or answers[0].annotation)
         else:
             unsure = min(margins, default=2) < 2
+        overlap |= len(answers) > 1
         rows.append({"which": key, "dispute": dispute(said), "unsure": unsure})
+    if overlap:
+        state.put(connection, "overlap", True)
     if rows:
         connection.execute(documents.update().where(documents.c["key"] == bindparam("which")), rows)
 
@@ -257,3 +260,8 @@ def spans_by_rules(connection: Connection) -> dict[str, tuple[int, int]]:
     )
     query = query.where(voters.c.kind == "rule", votes.c.current, spans.c.role == GIVEN).group_by(voters.c.name)
     return {name: (count, covered) for name, count, covered in connection.execute(query)}
+
+
+def recently_answered(connection: Connection, voter: int, count: int) -> list[int]:
+    query = select(votes.c.document).where(votes.c.voter == voter, votes.c.current, votes.c.judged > 0)
+    return list(connection.scalars(query.order_by(KEY.desc()).limit(count)))

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 import regex
 
 _CLOSERS = r"""["'”’」』）)\]]*"""
+_ABBREVIATIONS = (
+    "mr|mrs|ms|messrs|dr|prof|st|mt|jr|sr|rev|gen|gov|sen|rep|lt|col|sgt|capt|det|inc|ltd|co|corp|bros|vs|etc|al|cf|fig"
+)
 _BREAK = regex.compile(
-    # A full stop counts after a lower-case word or a number, or a capitalised word too long for "Mrs." or "Prof.".
-    rf"(?:(?<=\b(?!(?:vs|etc|al|cf|approx)\.)\p{{Ll}}{{2,}}|\w{{5}}|[\d)%”\"]| )\.|[!?])"
-    rf"{_CLOSERS}\s+(?=[\"'“‘(]?\p{{Lu}})"
-    rf"|[。！？][。！？]*+(?![」』”）)])\s*|\n\s*\n\s*"
+    # A full stop after a single letter is an initial.
+    rf"(?:\.(?<!\b(?i:{_ABBREVIATIONS}|\p{{L}})\.)|[!?]){_CLOSERS}\s+(?=[\"'“‘(]?\p{{Lu}})"
+    r"|[。！？][。！？]*+(?![」』”）)])\s*|\n\s*\n\s*"
 )
 
 

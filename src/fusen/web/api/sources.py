@@ -84,7 +84,7 @@ def errors(project: TheProject, name: Name) -> dict[str, Any]:
 @router.get("/sources/terms")
 def terms(project: TheProject, name: Name, q: Annotated[str, Query(max_length=500)] = "") -> list[dict[str, Any]]:
     """Up to 100 of a source's terms that hold `q`."""
-    return [{"term": term.text, "label": term.label} for term in project.sources.terms(name, q, 100)]
+    return [{"term": term.text, "label": term.label} for term in project.terms.of(name, q, 100)]
 
 
 @router.put("/sources/terms", status_code=204)
@@ -92,10 +92,10 @@ def set_term(
     project: TheProject, name: Name, term: Annotated[Name, Body()], label: Annotated[Name | None, Body()] = None
 ) -> None:
     """Add or retype a term. With no label, remove it and never propose it again."""
-    project.sources.set_term(name, term, label)
+    project.terms.put(name, term, label)
 
 
 @router.get("/sources/proposals")
 def proposals(project: TheProject, name: Name) -> list[dict[str, Any]]:
     """Phrases of the pool that are used as the source's terms are."""
-    return list(map(asdict, project.sources.propose_terms(name)))
+    return list(map(asdict, project.terms.propose(name)))

@@ -31,8 +31,15 @@ const choices = () => [...record.answers, ...(record.predicted ? [{ ...record.pr
 function showAnswers() {
   const offsets = new Offsets(record.text, record.tokens);
   const all = [record, ...choices()].map((answer) => ({ answer, marks: marksOf({ answer }), element: h("div") }));
-  const claims = all.map(({ marks }) => new Set(marks.map((mark) => claim(mark, marks))));
-  for (const { marks } of all) for (const mark of marks) mark.differs = !claims.every((each) => each.has(claim(mark, marks)));
+  const claims = all.map(({ marks }) => new Map(marks.map((mark) => [claim(mark, marks), mark])));
+  // Each answer is held against the consensus: what it adds is outlined, and so is the place of a span that it lacks.
+  all.slice(1).forEach(({ marks }, index) => {
+    for (const mark of marks) mark.differs = !claims[0].has(claim(mark, marks));
+    for (const [said, { kind, start, end }] of claims[0]) {
+      const isBare = kind === "span" && !claims[index + 1].has(said) && !marks.some((mark) => mark.start < end && start < mark.end);
+      if (isBare) marks.push({ id: marks.length, kind, start, end, state: "hint", differs: true });
+    }
+  });
   const buttons = (answer, index) => (index === 0
     ? [h("a", { class: "button", href: linkTo(record.id) }, _("Edit"), h("kbd", {}, "E")),
        h("button", { class: "primary", onclick: () => commands.take(record) }, _("Take the consensus"), h("kbd", {}, "Enter"))]
