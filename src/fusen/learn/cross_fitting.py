@@ -10,7 +10,7 @@ from fusen.core.arrays import Floats
 from fusen.learn.compiled import one_blas_thread
 from fusen.learn.features import Features
 from fusen.learn.tagger import Tagger
-from fusen.learn.tagger_training import TrainingSet, fit_tagger
+from fusen.learn.tagger_training import ITERATIONS, TrainingSet, fit_tagger
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,7 @@ def fit_folds(
     folds: Sequence[int],
     teach: Callable[[TrainingSet, int], None],
     previous: Sequence[Tagger] = (),
+    iterations: int = ITERATIONS,
 ) -> Iterable[Tagger]:
     """Yield, for each fold, a tagger trained on the others. `teach` adds the text at a position to a training set.
 
@@ -46,7 +47,7 @@ def fit_folds(
         for position, fold in enumerate(folds):
             if fold != held_out:
                 teach(data, position)
-        yield fit_tagger(data, previous[held_out] if previous else None)
+        yield fit_tagger(data, previous[held_out] if previous else None, iterations)
 
 
 def out_of_fold(

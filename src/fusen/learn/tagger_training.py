@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -19,19 +20,23 @@ from fusen.learn.tags import TagSet
 L2 = 2.0
 VECTOR_SCALES = (0.33, 0.165, 0.165)
 """The prior size of a standardised vector's weights (own, previous, next token), beside 1 for sparse ones."""
-_ITERATIONS = 150
+ITERATIONS = 150
 _TOLERANCE = 3e-3
 _LEVELS_PER_DEVIATION = 24  # training holds vectors as int8: a quarter of the memory to read at each step
 _CHUNK_TOKENS = 256  # a chunk's vectors stay in the processor's cache between the two passes over them
 
 
 class TrainingSet:
-    """Texts with target tag probabilities per token, and the target count of each move over all of them."""
+    """Texts with target tag probabilities per token, and the target count of each move over all of them.
+
+    `matrices` holds, by an example's position, a tag-by-tag matrix that its scores pass through.
+    """
 
     def __init__(self, labels: Iterable[str]) -> None:
         self.tags = TagSet(tuple(labels))
         self.examples: list[tuple[Features, Floats, float]] = []
         self.moves = np.zeros((len(self.tags), len(self.tags)))
+        self.matrices: dict[int, Floats] = {}
 
     def add_spans(self, features: Features, spans: Sequence[Span], weight: float = 1.0) -> None:
         """Add a fully labelled text."""
@@ -55,6 +60,7 @@ class _Chunk:
     targets: Floats
     bounds: Integers
     weights: Floats
+    mixing: Floats
 
 
 @kernel
@@ -91,23 +97,27 @@ class Objective:
         # The floor keeps a dimension that happens not to vary in a few tokens from being blown up.
         deviation = sample.std(axis=0)
         self._to_levels = _LEVELS_PER_DEVIATION / (deviation + 0.02 * deviation.sum() / max(1, len(deviation)) + 1e-3)
-        groups = list(batches(data.examples, _CHUNK_TOKENS, lambda example: len(example[1])))
-        edges = np.cumsum([sum(len(example[1]) for example in group) for group in groups])
-        chunks = on_all_cores(self._chunk, list(zip(groups, np.split(rows, edges[:-1]), strict=True)))
+        sizes = [len(text.keys) for text in texts]
+        runs = groupby(range(len(texts)), lambda at: id(data.matrices.get(at)))
+        groups = [group for _, run in runs for group in batches(run, _CHUNK_TOKENS, sizes.__getitem__)]
+        edges = np.cumsum([0, *sizes])
+        chunks = on_all_cores(lambda ats: self._chunk(data, ats, rows[edges[ats[0]] : edges[ats[-1] + 1]]), groups)
         self._shards = [chunks[core::CORES] for core in range(min(CORES, len(chunks)))]
         count = len(data.tags)
         self._edges = np.cumsum([len(self._keys) * count, len(self._center) * 3 * count, count * count])
         self.size = int(self._edges[-1])
 
-    def _chunk(self, group: tuple[list[tuple[Features, Floats, float]], Integers]) -> _Chunk:
-        texts, targets, weights = zip(*group[0], strict=True)
+    def _chunk(self, data: TrainingSet, positions: list[int], rows: Integers) -> _Chunk:
+        texts, targets, weights = zip(*(data.examples[at] for at in positions), strict=True)
+        matrix = data.matrices.get(positions[0])
         levels = (np.concatenate([text.vectors for text in texts]) - self._center) * self._to_levels
         return _Chunk(
-            group[1],
+            rows,
             np.rint(levels.clip(-127, 127, out=levels), out=levels).astype(np.int8),
             np.concatenate([target * np.float32(weight) for target, weight in zip(targets, weights, strict=True)]),
             np.cumsum([0, *map(len, targets)]),
             np.array(weights, np.float64),
+            self._mixing if matrix is None else self._mixing @ matrix,
         )
 
     def _parts(self, point: Floats) -> tuple[Floats, Floats, Floats]:
@@ -129,11 +139,11 @@ class Objective:
                 vectors = chunk.vectors.astype(np.float32)
                 unmixed = np.zeros_like(chunk.targets)
                 add_scores(unmixed, sparse, chunk.rows, vectors @ dense, chunk.bounds)
-                scores = unmixed @ self._mixing
+                scores = unmixed @ chunk.mixing
                 log_z, marginals, expected = chain.expectations(scores, moves, chunk.bounds, chunk.weights)
                 loss += log_z - float(np.vdot(scores, chunk.targets))
                 projected = np.zeros((len(vectors), dense.shape[1]), np.float32)
-                errors = (marginals - chunk.targets) @ self._mixing.T
+                errors = (marginals - chunk.targets) @ chunk.mixing.T
                 # Denormal numbers, from tags that are all but impossible, slow a matrix product many times over.
                 errors[np.abs(errors) < 1e-9] = 0
                 _add_gradients(errors, sparse_gradient, chunk.rows, projected, chunk.bounds)
@@ -171,7 +181,7 @@ def _mix(dense: Floats, mixing: Floats) -> Floats:
     return mixed
 
 
-def fit_tagger(data: TrainingSet, previous: Tagger | None = None) -> Tagger:
+def fit_tagger(data: TrainingSet, previous: Tagger | None = None, iterations: int = ITERATIONS) -> Tagger:
     with one_blas_thread():
         objective = Objective(data)
-        return objective.tagger(minimize(objective, objective.start(previous), _ITERATIONS, _TOLERANCE))
+        return objective.tagger(minimize(objective, objective.start(previous), iterations, _TOLERANCE))

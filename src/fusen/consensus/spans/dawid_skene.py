@@ -18,7 +18,7 @@ def dawid_skene(grid: Grid) -> list[list[Span]]:
     """Each poll's candidate spans with their probabilities."""
     voters, marks = len(grid.weak), len(grid.mark_tags)
     votes = grid.tally(np.arange(len(grid.marks)), grid.casters * marks + grid.marks, voters * marks)
-    beliefs, clamps = grid.shares(), grid.clamps()
+    beliefs, clamps = grid.shares(np.ones(voters)), grid.clamps()
     for _ in range(_ITERATIONS):
         counts = (votes.T @ beliefs).reshape(voters, marks, -1) + _SMOOTHING
         confusions = np.log(counts / counts.sum(axis=1, keepdims=True)).reshape(voters * marks, -1)

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from fusen.consensus.spans.values import Poll
 from fusen.core import Span
 from fusen.core.arrays import Floats, Integers
-from fusen.learn import chain
+from fusen.learn import Features, chain
 from fusen.learn.tags import TagSet
 
 _RULED_OUT = -1e4
@@ -40,7 +40,6 @@ class Grid:
         documents = np.array([at for at, _ in cast], np.int64)
         lengths = np.diff(self.bounds)[documents]
         firsts = np.cumsum(lengths) - lengths
-        self.ballot_starts = np.repeat(firsts, lengths)
         self.casters = np.repeat(np.array(casters, np.int64), lengths)
         self.rows = np.arange(lengths.sum()) + np.repeat(self.bounds[documents] - firsts, lengths)
         self.marks = np.zeros(len(self.rows), np.int64)
@@ -55,10 +54,13 @@ class Grid:
         """A matrix of tokens × cells that counts the given entries, each in its cell."""
         return csr_array((np.ones(len(cells), np.float32), (self.rows[entries], cells)), (len(self), width))
 
-    def shares(self) -> Floats:
-        """Each token's tags by share of the vote, where a source counts only if it speaks."""
+    def shares(self, weights: Floats) -> Floats:
+        """Each token's tags by share of the weighted vote, where a source counts only if it speaks."""
         speaking = np.flatnonzero((self.marks > 0) | ~self.weak[self.casters])
-        counts = self.tally(speaking, self.marks[speaking], len(self.mark_tags)).toarray()
+        counts = np.zeros((len(self), len(self.mark_tags)), np.float32)
+        np.add.at(
+            counts, (self.rows[speaking], self.marks[speaking]), weights.astype(np.float32)[self.casters[speaking]]
+        )
         typed, untyped = np.split(counts, [len(self.tags)], axis=1)
         typed[:, 1:] += np.tile(untyped, len(self.tags.labels)) / len(self.tags.labels)
         typed[:, 0] += ~counts.any(axis=1)
@@ -73,9 +75,14 @@ class Grid:
                 scores[rows] = _RULED_OUT * (self.tags.encode(tokens, poll.trusted)[:, None] != range(len(self.tags)))
         return scores
 
-    def expectations(self, scores: Floats, moves: Floats) -> tuple[Floats, Floats]:
-        """Each token's tag probabilities, and the expected count of each move."""
-        return chain.expectations(scores, moves, self.bounds, np.ones(len(self.polls)))[1:]
+    def texts(self) -> list[Features]:
+        """The features of the polls that have them, over the grid's tokens."""
+        return [poll.features.split_for(marked_spans(poll)) for poll in self.polls if poll.features]
+
+    def expectations(self, scores: Floats, moves: Floats, polls: range | None = None) -> tuple[float, Floats, Floats]:
+        """Log Z, tag probabilities and the expected count of each move, over all polls or some in a row."""
+        bounds = self.bounds if polls is None else self.bounds[polls.start : polls.stop + 1]
+        return chain.expectations(scores[bounds[0] : bounds[-1]], moves, bounds - bounds[0], np.ones(len(bounds) - 1))
 
     def candidates(self, scores: Floats, moves: Floats) -> list[list[Span]]:
         """For each poll, every span of more than faint probability."""

@@ -9,6 +9,7 @@ from fusen.consensus.spans.values import INFERRED, Ballot, Poll
 from fusen.core import Span, without_overlaps
 
 FLOOR = 0.35
+"""The probability above which a span is kept. It is shared with the span's variants, so F1 peaks below a half."""
 
 
 def _backers(ballots: Iterable[Ballot]) -> dict[Span, list[str]]:
@@ -73,9 +74,44 @@ def by_majority(poll: Poll) -> Iterable[Span]:
     return without_overlaps(sorted(shares, key=lambda span: (-(span.score or 0), -span.length, span)))
 
 
-def decided(poll: Poll, candidates: Sequence[Span], standing: Sequence[Span]) -> list[Span]:
-    """The spans that stand whatever the model says, and the likeliest candidates in the room that is left."""
-    chances = {span: span.score for span in candidates}
-    likely = sorted((span for span in candidates if (span.score or 0) > FLOOR), key=lambda span: -(span.score or 0))
-    kept = {*standing, *without_overlaps([*standing, *likely])}
-    return [replace(span, score=chances.get(span, FLOOR)) for span in kept]
+def balanced_floor(found: Sequence[Sequence[Span]]) -> float:
+    """The floor that keeps as many spans as the model expects, so that a tagger trained on them gets no bias."""
+    expected = sum(span.score or 0 for candidates in found for span in candidates)
+    best = (without_overlaps(sorted(candidates, key=lambda span: -(span.score or 0))) for candidates in found)
+    scores = sorted((span.score or 0 for spans in best for span in spans), reverse=True)
+    return min(0.5, max(0.15, scores[round(expected)] if round(expected) < len(scores) else 0))
+
+
+def decided(
+    poll: Poll, candidates: Iterable[Span], standing: Sequence[Span], floor: float, vagueness: float = 0.0
+) -> list[Span]:
+    """The spans that stand whatever the model says, and the likeliest candidates in the room that is left.
+
+    The vaguer people's edges are, the more a span's share of their exact votes counts beside the model.
+    """
+    people = poll.people
+    shares = {span: len(voters) / len(people) for span, voters in _backers(people).items()}
+    chances = {span: vagueness * share for span, share in shares.items()}
+    padded = {_stripped(span, poll.tokens.text): span for ballot in poll.ballots for span in ballot.spans}
+    for found in candidates:
+        span = found if found in shares else padded.get(found, found)
+        chances[span] = chances.get(span, 0) + (1 - vagueness) * (found.score or 0)
+    # A chain holds one layer of spans. Those that people put under it are decided by their majority.
+    nested = {span for ballot in people for span in _lower_layers(ballot.spans) if shares[span] > 0.5}
+    for span in nested:
+        chances[span] = max(chances[span], shares[span])
+    likely = sorted((span for span in chances if chances[span] > floor), key=lambda span: (-chances[span], span))
+    top = without_overlaps(span for span in (*standing, *likely) if span not in nested)
+    return [replace(span, score=max(floor, chances.get(span, 0))) for span in {*standing, *nested, *top}]
+
+
+def _stripped(span: Span, text: str) -> Span:
+    """The span as tokens see it, without white space at its edges."""
+    words = text[span.start : span.end]
+    if len(words.strip()) == len(words):
+        return span
+    return Span(span.end - len(words.lstrip()), span.start + len(words.rstrip()), span.label)
+
+
+def _lower_layers(spans: Sequence[Span]) -> set[Span]:
+    return set(spans).difference(without_overlaps(sorted(spans, key=lambda span: (-span.length, span))))
