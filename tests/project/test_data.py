@@ -124,3 +124,12 @@ def test_a_newer_project_is_refused_and_an_existing_one_is_not_overwritten(proje
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(FusenError, match="newer Fusen"):
         Project(project.folder)
+
+
+def test_labels_in_another_case_or_width_are_the_same_label(project, tmp_path):
+    (path := tmp_path / "a.json").write_text(
+        '[\n{"text": "a", "label": "News"},\n{"text": "b", "label": "ＮＥＷＳ "}\n]'
+    )
+    assert [label.name for label in project.import_(path, [marked("Ada", per=["Ada"])]).labels] == ["News"]
+    assert [each.labels() for each in annotations(project)] == [[("class", "News")]] * 2 + [[("span", "PER")]]
+    assert project.import_(path).votes == 0

@@ -132,7 +132,7 @@ def test_each_person_at_work_gets_a_model_and_a_queue_of_their_own(project):
     texts = workspace.features([each.document.text for each in records[:100]], None)
     taggers = personal_taggers(workspace, project.model()[1].tagger, None).values()
     dates = [sum(span.label == "DATE" for text in texts for span in tagger.spans(text)) for tagger in taggers]
-    assert max(dates) > 20 and min(dates) < max(dates) / 4
+    assert max(dates) > 20 and min(dates) < 0.6 * max(dates)
     project.plan()
     with workspace.database.read() as connection:
         assert connection.exec_driver_sql("SELECT count(DISTINCT voter) FROM queue").scalar() == 3

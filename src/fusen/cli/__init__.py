@@ -1,5 +1,6 @@
 """The `fusen` command. Each command imports what it needs, so that `--help` is instant."""
 
+import io
 import os
 import sys
 
@@ -21,6 +22,8 @@ for module in (serving, data, models, sources, explaining, studies, team):
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe may default to a code page with no Japanese
     try:
         app()
     except FusenError as error:

@@ -124,6 +124,14 @@ class Annotation:
         used += [("class", name) for name in self.classes or ()]
         return used + self.against.labels() if self.against else used
 
+    def relabelled(self, name: Callable[[LabelKind, str], str]) -> "Annotation":
+        return Annotation(
+            self.spans and tuple(replace(each, label=name("span", each.label)) for each in self.spans),
+            self.relations and tuple(replace(each, label=name("relation", each.label)) for each in self.relations),
+            self.classes and tuple(dict.fromkeys(name("class", each) for each in self.classes)),
+            self.against and self.against.relabelled(name),
+        )
+
     def check(self, text: str) -> None:
         """Refuse spans that do not lie in `text`, and relations that do not join two spans."""
         spans = self.spans or ()

@@ -84,6 +84,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Record]:
                 f"{place}: {len(cells)} cells under a header of {len(keys)}. Put quotes around a text that "
                 "holds the separator."
             )
+        if len(cells) <= keys.index("text"):
+            raise InputError(f"{place}: the row ends before the text column. Remove it, or fill it in.")
         if escaped:
             cells = [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
         if cells != table.header:  # files joined end to end repeat it

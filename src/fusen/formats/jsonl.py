@@ -12,10 +12,22 @@ from fusen.formats.options import ReadOptions
 from fusen.formats.records import RecordBuilder, record_to_json
 
 
+def _array(content: str, name: str) -> Iterator[tuple[object, str]]:
+    try:
+        values = from_json(content)
+    except ValueError as error:
+        raise InputError(f"{name}: this is not valid JSON ({error}).") from None
+    return ((value, f"{name}, record {number}") for number, value in enumerate(values, 1))
+
+
 def read_objects(path: Path, options: ReadOptions) -> Iterator[tuple[object, str]]:
-    """Yield each line's value and its place."""
+    """Yield each line's value and its place. A .json file may also be one array."""
     name = file_name(path, options)
-    for number, line in enumerate(read_lines(path, options), 1):
+    lines = enumerate(read_lines(path, options), 1)
+    for number, line in lines:
+        if line.lstrip().startswith("[") and name.lower().removesuffix(".gz").endswith(".json"):
+            yield from _array("".join([line, *(rest for _, rest in lines)]), name)
+            return
         if line.strip():
             try:
                 value = from_json(line.strip())

@@ -174,17 +174,14 @@ def _store_findings(
     earlier: Mapping[int, list[Vote]],
     report: Applied,
 ) -> None:
-    known, now, new = set(labels.keys(connection)), time.time(), []
+    spelt, now, new = labels.Spellings(connection), time.time(), []
     for key, finding in findings.items():
-        annotation = _said(translate(finding.annotation, source.options.get("map", {})))
+        annotation = spelt(_said(translate(finding.annotation, source.options.get("map", {}))))
         report.voted += annotation.judged
         if annotation != next(
             (each.annotation for each in earlier.get(key, ()) if each.voter == source.name), Annotation()
         ):
             new.append((key, Vote(source.name, annotation, "rule", now)))
-            for kind, name in set(annotation.labels()) - known:
-                labels.add_missing(connection, kind, [name])
-                known.add((kind, name))
     votes.append(connection, new)
     troubled = [(key, each.error, each.dropped) for key, each in findings.items() if each.error or each.dropped]
     sources.set_failures(connection, source.key, list(findings), troubled)

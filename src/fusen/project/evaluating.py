@@ -7,6 +7,7 @@ from fusen.core import Record
 from fusen.learn import Features, Model
 from fusen.metrics import Evaluation
 from fusen.project.pair_records import is_pair, read_as_pair
+from fusen.text import fold
 
 
 def evaluate(
@@ -19,8 +20,14 @@ def evaluate(
     evaluation = into or Evaluation({label.name for label in model.pairing.labels if label.symmetric})
     relations = [label.name for label in model.pairing.labels]
     classes = model.classes.labels if model.classes else ()
+    names = {*relations, *classes, *(model.tagger.labels if model.tagger else ())}
+    spellings = {fold(name): name for name in names}
     for records, features in batches:
         truths = [read_as_pair(record.annotation, relations, classes) or record.annotation for record in records]
+        truths = [
+            each.relabelled(lambda _, name: name if name in names else spellings.get(fold(name), name))
+            for each in truths
+        ]
         found = replace(model, relations=None).annotate(features)
         if model.relations:
             related = replace(model, tagger=None, classes=None).annotate(features, [each.spans for each in truths])

@@ -75,10 +75,10 @@ class _Import:
     def __init__(self, connection: Connection, options: ImportOptions) -> None:
         self._connection, self._options = connection, options
         self._time = time.time()
-        self._labels = set(labels.keys(connection))
+        self._spellings = labels.Spellings(connection)
         self._last_old_document = documents.count(connection)
         self._multiple_classes = self._has_pairs = False
-        self.report = ImportReport()
+        self.report = ImportReport(labels=self._spellings.added)
 
     def add(self, origin: str, records: list[Record]) -> None:
         self.report.records += len(records)
@@ -89,10 +89,8 @@ class _Import:
         new, gold = [], []
         for record, document in zip(records, stored, strict=True):
             for cast in self._votes(origin, record, document.document):
-                if not (vote := self._if_new(cast, history[document.key])):
+                if not (vote := self._if_new(self._checked(cast, record.place), history[document.key])):
                     continue
-                with located(record.place):
-                    self._add_labels(vote)
                 history[document.key].append(vote)
                 new.append((document.key, vote))
                 gold += [document.key] if vote.kind == "gold" else []
@@ -137,7 +135,7 @@ class _Import:
 
     def _as_pair(self, annotation: Annotation) -> Annotation | None:
         relations, classes = (
-            [name for each, name in self._labels if each == wanted] for wanted in ("relation", "class")
+            [name for each, name in self._spellings.known if each == wanted] for wanted in ("relation", "class")
         )
         pair = read_as_pair(annotation, relations, classes)
         if pair and not self._has_pairs:
@@ -167,15 +165,15 @@ class _Import:
         self.report.replaced += own[-1].annotation.over(vote.annotation) != vote.annotation.over(own[-1].annotation)
         return replace(vote, annotation=vote.annotation.over(own[-1].annotation))
 
-    def _add_labels(self, vote: Vote) -> None:
-        annotation: Annotation = vote.annotation
-        for kind, name in annotation.labels():
-            if not name and vote.kind != "rule":
-                raise InputError("a span has no label. Only --weak votes may leave the type open.")
-            if name and (kind, name) not in self._labels:
-                labels.add(self._connection, Label(name, kind))
-                self._labels.add((kind, name))
-                self.report.labels.append(Label(name, kind))
+    def _checked(self, vote: Vote, place: str) -> Vote:
+        """The vote in the project's spelling of its labels, to which new ones are added."""
+        annotation = vote.annotation
         if len(annotation.classes or ()) > 1 and vote.kind != "rule" and not self._multiple_classes:
             state.put(self._connection, "multiple_classes", True)
             self._multiple_classes = True
+        if self._spellings.known.issuperset(used := annotation.labels()):
+            return vote
+        with located(place):
+            if ("span", "") in used and vote.kind != "rule":
+                raise InputError("a span has no label. Only --weak votes may leave the type open.")
+            return replace(vote, annotation=self._spellings(annotation))

@@ -32,6 +32,7 @@ from fusen.project.workspace import DATABASE, OWNER, Workspace
 from fusen.store import Database, policy
 from fusen.store.documents import Status
 from fusen.store.policy import Policy
+from fusen.text import fold
 
 if TYPE_CHECKING:
     from fusen.learn import Model
@@ -89,7 +90,7 @@ class Project:
         source = Path(encoder).resolve() if encoder and Path(encoder).is_dir() else encoder or DEFAULT_ENCODER
         settings.Settings(language, os.fspath(source)).write(root)
         project = cls(root)
-        for label in {(label.kind, label.name): label for label in declared}.values():
+        for label in {(label.kind, fold(label.name)): label for label in declared}.values():
             project.scheme.save(label)
         project.scheme.multiple_classes = multiple_classes
         if relation_distance is not None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from fusen.consensus.spans import INFERRED, Ballot, Habits, Poll, SpanMethod, consolidate_spans
-from fusen.consensus.spans.consolidation import FEWEST_TEXTS
+from fusen.consensus.spans.text_prior import FEWEST_TEXTS
 from fusen.core import Progress, Span, Vote
 from fusen.core.batches import sample_within
 from fusen.project.snapshot import Snapshot

@@ -36,7 +36,8 @@ def read_pairs(path: Path, options: ReadOptions = ReadOptions()) -> list[tuple[s
     for line, cells in rows:
         if len(cells) < 2 or not (cells[0].strip() and cells[1].strip()):
             raise InputError(f"{table.name}, line {line}: a pair needs two cells, divided by a comma or a tab.")
-    return [(cells[0].strip(), cells[1].strip()) for _, cells in rows]
+    head = int([cell.strip().lower() for cell in table.header or ()][:2] in (["y", "x"], ["tail", "head"]))
+    return [(cells[head].strip(), cells[1 - head].strip()) for _, cells in rows]
 
 
 def read_words(path: Path, options: ReadOptions = ReadOptions()) -> list[str]:

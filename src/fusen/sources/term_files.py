@@ -10,6 +10,7 @@ from fusen.formats import ReadOptions
 from fusen.formats.lines import file_name, read_lines
 from fusen.formats.tables import Row, heading, read_table
 from fusen.sources.protocol import Term
+from fusen.text import fold
 
 _TERM_HEADINGS = ["term", "surface", "word", "phrase", "pattern", "entity", "name", "title", "text"]
 _TERM_HEADINGS += ["用語", "単語", "表記", "見出し語", "名称", "名前", "词语", "词条", "术语", "词"]
@@ -57,7 +58,7 @@ def read_terms(path: Path, options: ReadOptions, labels: Collection[str], label:
         rows, term_at, label_at = _table(path, options, labels)
     else:
         rows, term_at, label_at = enumerate((line.split("\t") for line in read_lines(path, options)), 1), 0, 1
-    spellings = {known.casefold(): known for known in labels}
+    spellings = {fold(known): known for known in labels}
     count = 0
     for line, cells in rows:
         term = cells[term_at].strip() if term_at < len(cells) else ""
@@ -68,4 +69,4 @@ def read_terms(path: Path, options: ReadOptions, labels: Collection[str], label:
             raise InputError(f"{name}, line {line}: a term or label may have {limits.NAME_CHARACTERS} characters.")
         if (count := count + 1) > limits.TERMS:
             raise InputError(f"{name}: a dictionary may have {limits.TERMS:,} entries. Split it in two.")
-        yield Term(term, own if own in labels else spellings.setdefault(own.casefold(), own) or label or "")
+        yield Term(term, own if own in labels else spellings.setdefault(fold(own), own) or label or "")

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, func, select
 
-from fusen.core import InputError, Label, LabelKind, NotFoundError, limits
+from fusen.core import Annotation, InputError, Label, LabelKind, NotFoundError, limits
 from fusen.store import policy, state
 from fusen.store.schema import GIVEN, classes, labels, relations, spans, voters, votes
+from fusen.text import fold
 
 ITEMS = {"span": spans, "relation": relations, "class": classes}
 HUMAN = ("person", "reviewer")
@@ -36,9 +37,33 @@ def _key(connection: Connection, kind: LabelKind, name: str) -> int:
     return key
 
 
-def _check_free(connection: Connection, label: Label) -> None:
-    if (label.kind, label.name) in keys(connection):
-        raise InputError(f"There already is a {label.kind} label called {label.name!r}.")
+def _check_free(connection: Connection, label: Label, replaces: str | None = None) -> None:
+    for kind, name in keys(connection):
+        if kind == label.kind and name != replaces and fold(name) == fold(label.name):
+            raise InputError(f"There already is a {kind} label called {name!r}.")
+
+
+class Spellings:
+    """Labels that differ only in case or width are one label, spelt as it was first met. New ones are added."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.known = set(keys(connection))
+        self.added: list[Label] = []
+
+    def name(self, kind: LabelKind, given: str) -> str:
+        if not given or (kind, given) in self.known:
+            return given
+        for own_kind, name in self.known:
+            if own_kind == kind and fold(name) == fold(given):
+                return name
+        add(self._connection, Label(given, kind))
+        self.known.add((kind, given))
+        self.added.append(Label(given, kind))
+        return given
+
+    def __call__(self, annotation: Annotation) -> Annotation:
+        return annotation if self.known.issuperset(annotation.labels()) else annotation.relabelled(self.name)
 
 
 def add(connection: Connection, label: Label) -> None:
@@ -55,7 +80,7 @@ def add(connection: Connection, label: Label) -> None:
 def update(connection: Connection, name: str, label: Label) -> None:
     key = _key(connection, label.kind, name)
     if label.name != name:
-        _check_free(connection, label)
+        _check_free(connection, label, name)
         for end in (labels.c.head, labels.c.tail) if label.kind == "span" else ():
             connection.execute(labels.update().where(end == name).values({end: label.name}))
     connection.execute(labels.update().where(labels.c["key"] == key).values(_columns(label)))
@@ -86,7 +111,6 @@ def uses(connection: Connection, voter_kinds: tuple[str, ...]) -> Counter[tuple[
 
 
 def add_missing(connection: Connection, kind: LabelKind, names: Iterable[str]) -> None:
-    known = keys(connection)
-    for name in dict.fromkeys(names):
-        if name and (kind, name) not in known:
-            add(connection, Label(name, kind))
+    spellings = Spellings(connection)
+    for name in names:
+        spellings.name(kind, name)
