@@ -1,5 +1,6 @@
 """The `fusen` command. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -22,6 +23,7 @@ for module in (serving, data, models, sources, explaining, studies, team):
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    gc.set_threshold(50_000)  # documents make many small objects and no cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe may default to a code page with no Japanese
     try:

@@ -11,6 +11,8 @@ def settle(votes: Sequence[Vote]) -> Annotation:
 
     Rules count through the stored consensus alone. That also stands for several people, until one answers again.
     """
+    if len(votes) == 1 and votes[0].kind != "rule" and not votes[0].annotation.against:  # by far the commonest case
+        return votes[0].annotation
     derived = next((vote for vote in votes if vote.kind == "consensus"), None)
     settled = derived.annotation if derived else Annotation()
     people = [vote for vote in votes if vote.kind == "person" and vote.annotation.judged]

@@ -12,7 +12,7 @@ from fusen.store.bulk import insert_rows
 from fusen.store.documents import COLUMNS, KEY, OPEN, Stored, fetch, having
 from fusen.store.policy import Policy
 from fusen.store.schema import documents, offers, queue, voters, votes
-from fusen.store.votes import person
+from fusen.store.votes import all_by, person
 
 EVERYONE = 0
 
@@ -64,14 +64,16 @@ def choose(connection: Connection, voter: int, policy: Policy, checks_imports: b
     has_room = ~documents.c.gold & (held < case((documents.c.answers == 0, policy.wanted), else_=documents.c.missing))
     imported = (votes.c.voter == person(IMPORTED)) & votes.c.current
     is_imported = exists().where(imported, votes.c.document == KEY)
-    unchecked = ~documents.c.gold & (documents.c.answers == 1) & (held == 0)
+    unchecked = ~documents.c.gold & (documents.c.answers + 0 == 1) & (held == 0)
     free, again = _unseen(voter).where(has_room), _unseen(voter, counting_skips=False)
     own = again.join(offers).where(offers.c.voter == voter, offers.c.assigned).order_by(offers.c.time)
     if found := _first(connection, own.where(has_room | documents.c.gold | (unchecked & is_imported))):
         return found, True
     queries = [free.where(documents.c.missing > 0).order_by(documents.c.missing, KEY)]
     if policy.mode == "all":
-        skipped = again.join(votes).where(votes.c.voter == voter, votes.c.current, has_room).order_by(votes.c["key"])
+        skipped = (
+            again.join(votes).where(all_by(voter), votes.c.skipped, votes.c.current, has_room).order_by(votes.c["key"])
+        )
         queries += [free.where(documents.c.answers == 0).order_by(KEY), skipped]
     else:
         queries += [
@@ -79,7 +81,12 @@ def choose(connection: Connection, voter: int, policy: Policy, checks_imports: b
         ]
         queries += [free.where(OPEN).order_by(documents.c.shuffle)]
     if checks_imports:
-        queries.append(_unseen(voter).join(votes).where(imported, unchecked).order_by(votes.c["key"]))
+        queries.append(
+            _unseen(voter)
+            .join(votes)
+            .where(all_by(person(IMPORTED)), votes.c.current, unchecked)
+            .order_by(votes.c["key"])
+        )
     return (found, False) if (found := _first(connection, *queries)) else None
 
 

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 
 metadata = MetaData(
@@ -79,7 +80,8 @@ documents = Table(
     # The folded text, for search; NULL where lower-casing ASCII letters gives it.
     Column("folded", Text),
     Column("meta", OPTIONAL_JSON),
-    Index(None, "gold", "answers", "shuffle"),
+    Index(None, "answers", "gold", "shuffle"),
+    Index(None, "shuffle", "gold", sqlite_where=text("gold = 1")),
     Index(None, "missing"),
 )
 
@@ -123,7 +125,9 @@ votes = Table(
     Column("origin", Text),
     Column("meta", OPTIONAL_JSON),
     UniqueConstraint("document", "voter", "revision"),
-    Index(None, "voter", "key"),
+    # The condition always holds. It keeps the planner from choosing this index where a document is asked for:
+    # only `votes.all_by` states it.
+    Index(None, "voter", "key", sqlite_where=text("revision > 0")),
 )
 
 spans = Table(

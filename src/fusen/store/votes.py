@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, exists, func, literal_column, select
 
 from fusen.core import Annotation, LabelKind, Relation, Span, Vote, VoterKind
 from fusen.metrics.agreement import dispute
@@ -25,6 +25,11 @@ def voter_key(connection: Connection, name: str, kind: VoterKind) -> int:
 
 def person(name: str) -> ScalarSelect[int]:
     return select(voters.c["key"]).where(voters.c.name == name, voters.c.kind == "person").scalar_subquery()
+
+
+def all_by(voter: int | ScalarSelect[int]) -> ColumnElement[bool]:
+    """For walking through one voter's votes in order."""
+    return (votes.c.voter == voter) & (votes.c.revision > literal_column("0"))
 
 
 def all_voters(connection: Connection) -> list[tuple[str, VoterKind]]:
@@ -230,8 +235,8 @@ def in_page(connection: Connection) -> list[Vote]:
 
 def changed_since(connection: Connection, key: int, kinds: Sequence[str]) -> tuple[list[int], int]:
     """The documents that got a vote from such voters after the vote `key`, and the key to ask from next time."""
-    query = select(votes.c.document).join(voters).where(KEY > key, voters.c.kind.in_(kinds)).distinct()
-    return sorted(connection.scalars(query)), newest_key(connection)
+    query = select(votes.c.document).join(voters).where(KEY > key, voters.c.kind.in_(kinds))
+    return sorted(set(connection.scalars(query.order_by(KEY)))), newest_key(connection)
 
 
 def neighbours(connection: Connection, voter: str, document: int) -> tuple[int | None, int | None]:
@@ -239,17 +244,17 @@ def neighbours(connection: Connection, voter: str, document: int) -> tuple[int |
     earlier = votes.alias()
     again = exists().where(earlier.c.document == votes.c.document, earlier.c.voter == votes.c.voter)
     again = again.where(earlier.c.revision < votes.c.revision, earlier.c.origin.is_(None))
-    firsts = (votes.c.voter == person(voter)) & votes.c.origin.is_(None) & ~again
-    here = connection.scalar(select(func.min(KEY)).where(firsts, votes.c.document == document))
-    query = select(votes.c.document).where(firsts).limit(1)
+    firsts = votes.c.origin.is_(None) & ~again
+    here = connection.scalar(
+        select(func.min(KEY)).where(firsts, votes.c.voter == person(voter), votes.c.document == document)
+    )
+    query = select(votes.c.document).where(firsts, all_by(person(voter))).limit(1)
     before = connection.scalar((query.where(KEY < here) if here else query).order_by(KEY.desc()))
     return before, connection.scalar(query.where(KEY > here).order_by(KEY)) if here else None
 
 
 def answered_by(connection: Connection, voter: int) -> int:
-    query = select(func.count()).where(
-        votes.c.voter == voter, votes.c.current, votes.c.judged > 0, votes.c.origin.is_(None)
-    )
+    query = select(func.count()).where(all_by(voter), votes.c.current, votes.c.judged > 0, votes.c.origin.is_(None))
     return connection.scalar(query) or 0
 
 
@@ -263,5 +268,5 @@ def spans_by_rules(connection: Connection) -> dict[str, tuple[int, int]]:
 
 
 def recently_answered(connection: Connection, voter: int, count: int) -> list[int]:
-    query = select(votes.c.document).where(votes.c.voter == voter, votes.c.current, votes.c.judged > 0)
+    query = select(votes.c.document).where(all_by(voter), votes.c.current, votes.c.judged > 0)
     return list(connection.scalars(query.order_by(KEY.desc()).limit(count)))

@@ -31,9 +31,16 @@ def upgrade() -> None:
         sa.UniqueConstraint("id", name=op.f("uq_documents_id")),
     )
     op.create_index(
-        op.f("ix_documents_gold_answers_shuffle"), "documents", ["gold", "answers", "shuffle"], unique=False
+        op.f("ix_documents_answers_gold_shuffle"), "documents", ["answers", "gold", "shuffle"], unique=False
     )
     op.create_index(op.f("ix_documents_missing"), "documents", ["missing"], unique=False)
+    op.create_index(
+        op.f("ix_documents_shuffle_gold"),
+        "documents",
+        ["shuffle", "gold"],
+        unique=False,
+        sqlite_where=sa.text("gold = 1"),
+    )
     op.create_table(
         "labels",
         sa.Column("key", sa.Integer(), nullable=False),
@@ -153,7 +160,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", name=op.f("pk_votes")),
         sa.UniqueConstraint("document", "voter", "revision", name=op.f("uq_votes_document")),
     )
-    op.create_index(op.f("ix_votes_voter_key"), "votes", ["voter", "key"], unique=False)
+    op.create_index(
+        op.f("ix_votes_voter_key"), "votes", ["voter", "key"], unique=False, sqlite_where=sa.text("revision > 0")
+    )
     op.create_table(
         "classes",
         sa.Column("vote", sa.Integer(), autoincrement=False, nullable=False),
