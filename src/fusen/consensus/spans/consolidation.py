@@ -25,12 +25,13 @@ from fusen.consensus.spans.verdicts import (
     unanimous,
     untouched,
 )
-from fusen.core import InputError, Span
+from fusen.core import InputError, Span, without_overlaps
 from fusen.core.batches import batches
 from fusen.learn.compiled import one_blas_thread
 
 _MOST_POOL_WEIGHT = 0.3
 _POOL_WORTH = 2.0  # however large, the pool weighs no more than this many times the documents that people checked
+_LEAST_POOL_WORTH = 600  # in documents, so that a handful of answers does not silence good sources
 _BATCH_TOKENS = 400_000  # documents without features are fitted in batches, which bounds the memory
 _CONTEXT_TOKENS = 40_000  # of settled documents, which only inform the rest
 
@@ -63,14 +64,13 @@ def consolidate_spans(polls: Sequence[Poll], labels: Sequence[str], method: Span
 
 def _among_people(disputed: dict[int, Poll], settled: list[Poll], labels: list[str], method: SpanMethod) -> Spans:
     vague = vagueness(list(disputed.values())) if method == "model" else 0.0
+    floor = FLOOR * (1 - vague / 2)  # vague edges spread a span's probability over more variants
     spans = {}
     for group, context in _groups(disputed, settled):
         grid = Grid([*group.values(), *_some(context)], labels)
         found = label_model(grid) if method == "model" else dawid_skene(grid)
         for (at, poll), candidates in zip(group.items(), found, strict=False):
-            spans[at] = credited(
-                poll, decided(poll, candidates, unanimous(poll.people), FLOOR * (1 - vague / 2), vague)
-            )
+            spans[at] = credited(poll, decided(poll, candidates, unanimous(poll.people), floor, vague))
     return spans
 
 
@@ -84,7 +84,7 @@ def _among_sources(pool: dict[int, Poll], lessons: list[Poll], labels: list[str]
         """A source's word stands for as long as people have not shown what it is worth."""
         agreed = [span for span in unanimous(poll.ballots) if len(poll.ballots) > 1 or span.label not in tested]
         ranked = by_priority(poll) if method == "model" and (registered or informed) else []
-        return agreed + [span for span in ranked if span.label not in tested and not any(map(span.overlaps, agreed))]
+        return agreed + without_overlaps([*agreed, *(span for span in ranked if span.label not in tested)])
 
     spans = {}
     for group, context in _groups(pool, lessons):
@@ -126,5 +126,5 @@ def _pool_weights(pool: dict[int, Poll], spans: Spans, checked: int, method: Spa
     teaching = read if len(read) >= FEWEST_TEXTS else [at for at in pool if spans[at]]
     if not teaching:
         return {}
-    weight = min(_MOST_POOL_WEIGHT, _POOL_WORTH * checked / len(teaching)) if checked >= FEWEST_TEXTS else 1.0
-    return dict.fromkeys(teaching, weight)
+    worth = max(_POOL_WORTH * checked, _LEAST_POOL_WORTH)
+    return dict.fromkeys(teaching, min(_MOST_POOL_WEIGHT, worth / len(teaching)) if checked else 1.0)

@@ -24,9 +24,8 @@ _SOFTENING = 0.7  # EM ends surer than it is right
 def label_model(grid: Grid) -> list[list[Span]]:
     """Each poll's candidate spans with their probabilities."""
     voters, clamps, legal = Voters(grid), grid.clamps(), grid.tags.legal_moves()
-    _, beliefs, counts = grid.expectations(
-        np.log(grid.shares(voters.weights) + 1e-3) + clamps, legal.astype(np.float64)
-    )
+    scores = np.log(grid.shares(voters.weights) + 1e-3) + clamps
+    _, beliefs, counts = grid.expectations(scores, legal.astype(np.float64))
     for _ in range(_ITERATIONS):
         moves = (counts + 0.5) * legal
         moves /= moves.sum(axis=1, keepdims=True)
