@@ -137,3 +137,16 @@ def test_each_person_at_work_gets_a_model_and_a_queue_of_their_own(project):
     with workspace.database.read() as connection:
         assert connection.exec_driver_sql("SELECT count(DISTINCT voter) FROM queue").scalar() == 3
     assert [project.next(name).document.id for name in "ac"] == open_ids
+
+
+def test_votes_and_decisions_survive_export_and_import(disputed, new_project, tmp_path):
+    disputed.review.decide("badly", Annotation((Span(8, 10, "PER"),)), "r")
+    disputed.review.undo("agreed", "a", "person")
+    disputed.review.undo("agreed", "a", "person")
+    disputed.export(tmp_path / "votes.csv", votes=True)
+    copy = new_project()
+    copy.import_(tmp_path / "votes.csv")
+    assert list(copy.records(votes=True)) == list(disputed.records(votes=True))
+    assert [(each.document.meta, each.annotation) for each in copy.records()] == [
+        ({}, each.annotation) for each in disputed.records()
+    ]

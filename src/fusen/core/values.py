@@ -183,7 +183,8 @@ class Candidate:
 class Record:
     """A document with one annotation, as files and the API carry it.
 
-    `weak` marks the worker as a rule, `gold` the annotation as the truth; `place` says where it was read.
+    `weak` marks the worker as a rule; `gold` marks the annotation as the truth, and `decision` as a reviewer's.
+    `place` says where it was read.
     """
 
     document: Document
@@ -191,6 +192,7 @@ class Record:
     worker: str | None = None
     weak: bool = False
     gold: bool = False
+    decision: bool = False
     place: str = field(default="", compare=False)
 
 

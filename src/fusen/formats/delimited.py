@@ -18,7 +18,7 @@ from fusen.formats.tables import Table, heading, read_table
 
 TEXT_HEADINGS = {"text", "content", "body", "sentence", "message", "comment", "review", "document"}
 TEXT_HEADINGS |= {"本文", "テキスト", "内容", "文", "文章", "文本", "正文", "句子"}
-COLUMNS = ["id", "text", "spans", "relations", "label", "against", "meta", "worker", "weak", "gold"]
+COLUMNS = ["id", "text", "spans", "relations", "label", "against", "meta", "worker", "weak", "gold", "decision"]
 _JSON_COLUMNS = ("spans", "relations", "against")
 # A spreadsheet runs such a cell as a formula unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
@@ -65,11 +65,7 @@ def _decode(cells: dict[str, str], place: str) -> dict[str, Any]:
         if data.get(key, "").startswith(opening):
             with suppress(ValueError):
                 data[key] = from_json(data[key])
-    # Anyone's table may have columns of these names; they are metadata unless they hold what we would write.
-    foreign = [key for key in ("weak", "gold") if data.get(key, "true").lower() not in ("true", "false")]
-    foreign += ["meta"] if isinstance(data.get("meta"), str) else []
-    moved = {key: data.pop(key) for key in foreign}
-    return data | {"meta": data.get("meta", {}) | moved}
+    return data | {"meta": {"meta": data["meta"]}} if isinstance(data.get("meta"), str) else data
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Record]:

@@ -52,9 +52,11 @@ class RecordJson(AnnotationJson):
     worker: NotRequired[Name | None]
     weak: NotRequired[bool | None]
     gold: NotRequired[bool | None]
+    decision: NotRequired[bool | None]
 
 
 _RECORD = TypeAdapter(RecordJson)
+_FLAGS = {"weak", "gold", "decision"}
 _KEYS = frozenset(RecordJson.__annotations__)
 
 
@@ -114,7 +116,13 @@ def annotation_to_json(annotation: Annotation) -> dict[str, Any]:
 
 def record_to_json(record: Record) -> dict[str, Any]:
     document = record.document
-    optional = {"meta": document.meta, "worker": record.worker, "weak": record.weak, "gold": record.gold}
+    optional = {
+        "meta": document.meta,
+        "worker": record.worker,
+        "weak": record.weak,
+        "gold": record.gold,
+        "decision": record.decision,
+    }
     present = {key: value for key, value in optional.items() if value}
     return {"id": document.id, "text": document.text, **annotation_to_json(record.annotation), **present}
 
@@ -147,6 +155,11 @@ class RecordBuilder:
             known = {key: name for key in raw if (name := key.strip().lower()) in _KEYS and name not in raw}
             others = {key: value for key, value in raw.items() if key not in _KEYS and key not in known}
             raw = {known.get(key, key): value for key, value in raw.items()}
+        if foreign := {
+            key: raw[key] for key in _FLAGS & raw.keys() if str(raw[key]).lower() not in ("true", "false", "none")
+        }:
+            others |= foreign  # anyone's file may use these names for something else
+            raw = {key: value for key, value in raw.items() if key not in foreign}
         if raw.get("label") == "" or raw.get("id") == "":
             raw = {key: value for key, value in raw.items() if value != "" or key == "text"}
         data = _RECORD.validate_python(raw)
@@ -154,7 +167,15 @@ class RecordBuilder:
         document = Document(data.get("id") or self._identify(text, meta, worker), text, meta)
         annotation = annotation_from_json(data, data.get("against"))
         annotation.check(text)
-        return Record(document, annotation, worker, bool(data.get("weak")), bool(data.get("gold")), place)
+        return Record(
+            document,
+            annotation,
+            worker,
+            bool(data.get("weak")),
+            bool(data.get("gold")),
+            bool(data.get("decision")),
+            place,
+        )
 
     def _identify(self, text: str, meta: Mapping[str, Any], worker: str | None) -> str:
         digest = blake2b(to_json([text, sorted(meta.items())]), digest_size=8).hexdigest()

@@ -37,11 +37,20 @@ def is_quick(source: Registered) -> bool:
 
 
 def apply_sources(
-    workspace: Workspace, encoder: EncoderGetter, chosen: Callable[[Registered], bool], progress: Progress = no_progress
+    workspace: Workspace,
+    encoder: EncoderGetter | None,
+    chosen: Callable[[Registered], bool],
+    progress: Progress = no_progress,
 ) -> "list[Applied]":
+    """With no `encoder`, rules on relations take the stored consensus on spans as it is."""
     with workspace.database.read() as connection:
         if not any(map(chosen, sources.all_sources(connection))):
             return []
     from fusen.project.applying import apply
 
-    return apply(workspace, chosen, lambda: refresh_consensus(workspace, encoder, progress=progress), progress)
+    return apply(
+        workspace,
+        chosen,
+        lambda: refresh_consensus(workspace, encoder, progress=progress) if encoder else None,
+        progress,
+    )

@@ -124,7 +124,9 @@ class _Import:
             return
         options, annotation = self._options, record.annotation
         weak, gold = (options.weak or record.weak) and record.worker != IMPORTED, options.gold or record.gold
-        kind: VoterKind = "gold" if gold else "rule" if weak else "person"
+        kind: VoterKind = (
+            "gold" if gold else "rule" if weak else "reviewer" if record.decision and record.worker else "person"
+        )
         voter = "gold" if gold else record.worker or options.voter or (origin.split(".")[0] if weak else IMPORTED)
         if annotation.classes and (pair := self._as_pair(annotation)):
             annotation = pair

@@ -55,12 +55,8 @@ def vote_records(workspace: Workspace) -> Iterator[Record]:
             if not given:
                 yield Record(document)
             for vote in given:
-                own = replace(document, meta=vote.meta) if vote.meta else document
-                worker = (
-                    f"{vote.voter} (review)"
-                    if vote.kind == "reviewer"
-                    else None
-                    if vote.voter == IMPORTED
-                    else vote.voter
+                own = replace(document, meta=vote.meta) if vote.meta and vote.origin else document
+                worker = None if vote.voter == IMPORTED else vote.voter
+                yield Record(
+                    own, vote.annotation, worker, *(vote.kind == each for each in ("rule", "gold", "reviewer"))
                 )
-                yield Record(own, vote.annotation, worker, vote.kind == "rule", vote.kind == "gold")

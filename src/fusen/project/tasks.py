@@ -104,10 +104,6 @@ def visible(connection: Connection, name: str, id: str) -> Stored:
     return stored
 
 
-def _id_of(connection: Connection, key: int | None) -> str | None:
-    return documents.by_keys(connection, [key])[0].document.id if key else None
-
-
 def open_task(workspace: Workspace, suggester: "Suggester", name: str, id: str | None) -> Task | None:
     """The document with this id, or else the person's next one."""
     with workspace.database.write() as connection:
@@ -119,7 +115,7 @@ def open_task(workspace: Workspace, suggester: "Suggester", name: str, id: str |
     with workspace.database.read() as connection:
         history = votes.history(connection, [stored.key])[stored.key]
         said = comments.on(connection, stored.key)
-        before, after = (_id_of(connection, key) for key in votes.neighbours(connection, name, stored.key))
+        before, after = votes.neighbours(connection, name, stored.key)
         blind = offer.assigned and is_blind(connection, name, stored)
     cast = list({(vote.voter, vote.kind): vote for vote in history if vote.current}.values())
     own, imported = vote_of(cast, name), vote_of(history, IMPORTED)

@@ -88,7 +88,7 @@ class Trainer:
 
     def _follow_changes(self, changes: dict[str, int], encoder: Encoder | None) -> None:
         workspace, before, self._handled = self._workspace, self._handled, (changes, encoder)
-        apply_sources(workspace, lambda: encoder, is_quick, lambda _: self._report("applying"))
+        apply_sources(workspace, None, is_quick, lambda _: self._report("applying"))
         with workspace.database.read() as connection:
             changes, latest = state.changes(connection), trainings.latest(connection)
         self._handled = changes, encoder
@@ -123,6 +123,8 @@ class Trainer:
 
     def _consolidate(self, encoder: Encoder | None) -> None:
         started = time.monotonic()
+        self._report("consolidating")
+        apply_sources(self._workspace, lambda: encoder, is_quick)
         self._train(encoder, quick=False)
         self._plan(encoder)
         self._next_consolidation = time.monotonic() + _PAUSE_FACTOR * (time.monotonic() - started)

@@ -118,28 +118,31 @@ class PythonRule:
         Annotation(spans).check(document.text)
         return [replace(span, sources=span.sources or (self.name,)) for span in spans]
 
-    def _try_each(self, apply: Callable[[Any], Any], items: Iterable[Any]) -> tuple[list[Any], int, str | None]:
-        results, failures, first_error = [], 0, None
-        for item in items:
+    def _try_each(self, apply: Callable[[Any], Any], items: Iterable[Any]) -> tuple[list[Any], dict[int, str]]:
+        results: list[Any] = []
+        errors = {}
+        for position, item in enumerate(items):
             try:
                 results.append(apply(item))
             except Exception as error:  # the user's code may raise anything, and the other items must go on
                 results.append(None)
-                failures += 1
-                file = getattr(getattr(self.function, "__code__", None), "co_filename", "")
-                first_error = first_error or _described(error, file)
-        return results, failures, first_error
+                errors[position] = _described(error, getattr(getattr(self.function, "__code__", None), "co_filename", ""))
+        return results, errors
+
+    def verdicts(self, corpus: Corpus) -> tuple[list[Verdict | None], dict[int, str]]:
+        """Each candidate's verdict, and by row what went wrong where the rule raised."""
+        views = (View(candidate, corpus.tokens(candidate.document)) for candidate in corpus.candidates)
+        return self._try_each(self.verdict, views)
 
     def votes(self, corpus: Corpus) -> Votes:
         """Run a relation or class rule. Where it raises, it abstains and the failure is counted."""
-        views = (View(candidate, corpus.tokens(candidate.document)) for candidate in corpus.candidates)
-        verdicts, failures, first_error = self._try_each(self.verdict, views)
-        return replace(Votes.from_list(verdicts), failures=failures, first_error=first_error)
+        verdicts, errors = self.verdicts(corpus)
+        return replace(Votes.from_list(verdicts), failures=len(errors), first_error=next(iter(errors.values()), None))
 
     def spans(self, documents: Iterable[Document]) -> SpanVotes:
         """Run a span rule. Where it raises, it marks nothing and the failure is counted."""
-        found, failures, first_error = self._try_each(self.mark, documents)
-        return SpanVotes([spans or [] for spans in found], failures, first_error)
+        found, errors = self._try_each(self.mark, documents)
+        return SpanVotes([spans or [] for spans in found], len(errors), next(iter(errors.values()), None))
 
 
 def rule(

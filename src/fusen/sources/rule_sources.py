@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from fusen.core import Annotation, Candidate, InputError, Language, Link, Record, Span
-from fusen.rules import Corpus, PythonRule, Rule, Verdict, Votes, load_python_rules
+from fusen.rules import Corpus, PythonRule, Rule, Verdict, load_python_rules
 from fusen.sources.protocol import Finding, SourceContext
 from fusen.text.pairs import BACKWARD, FORWARD, Pair, Pairing, link_of
 
@@ -74,17 +74,20 @@ class RuleSource:
                 for spans in corpus.spans(rule)
             ]
             return [Annotation(against=each) for each in marked] if rule.against else marked
-        if not len(corpus):
-            return [Annotation()] * len(records)
-        votes = Votes.where(corpus.matches(rule), rule.verdict) if isinstance(rule, Rule) else rule.votes(corpus)
-        if votes.first_error:
-            if len(records) == 1:
-                return [Finding(error=votes.first_error)]
-            raise InputError(votes.first_error)  # so that the batch is halved until the document is known
-        cast: list[list[tuple[Candidate, Verdict]]] = [[] for _ in records]
-        for row, choice in zip(votes.rows.tolist(), votes.choices.tolist(), strict=True):
-            cast[owners[row]].append((corpus.candidates[row], votes.verdicts[choice]))
-        return list(map(self._annotation, cast))
+        errors: dict[int, str] = {}
+        if isinstance(rule, Rule):
+            voted = [(row, rule.verdict) for row in corpus.matches(rule).nonzero()[0].tolist()] if len(corpus) else []
+        else:
+            verdicts, errors = rule.verdicts(corpus)
+            voted = [(row, verdict) for row, verdict in enumerate(verdicts) if verdict]
+        cast: dict[int, list[tuple[Candidate, Verdict]]] = {}
+        for row, verdict in voted:
+            cast.setdefault(owners[row], []).append((corpus.candidates[row], verdict))
+        failed = {owners[row]: error for row, error in errors.items()}
+        return [
+            Finding(self._annotation(cast[at]) if at in cast else Annotation(), error=failed.get(at))
+            for at in range(len(records))
+        ]
 
     def _annotation(self, cast: list[tuple[Candidate, Verdict]]) -> Annotation:
         sides: list[Annotation | None] = []

@@ -41,9 +41,9 @@ def _stored(row: Sequence[Any]) -> Stored:
     return Stored(key, Document(id, text, meta or {}), gold, answers)
 
 
-def fetch(connection: Connection, query: Select[Any]) -> list[Stored]:
+def fetch(connection: Connection, query: Select[Any], **parameters: object) -> list[Stored]:
     """Run a query that was built on `COLUMNS`."""
-    return list(map(_stored, connection.execute(query)))
+    return list(map(_stored, connection.execute(query, parameters)))
 
 
 def _folded(text: str) -> str | None:

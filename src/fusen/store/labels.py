@@ -11,6 +11,7 @@ from fusen.store.schema import GIVEN, classes, labels, relations, spans, voters,
 from fusen.text import fold
 
 ITEMS = {"span": spans, "relation": relations, "class": classes}
+_KEYS = select(*labels.c["kind", "name", "key"])
 HUMAN = ("person", "reviewer")
 
 
@@ -22,8 +23,7 @@ def all_labels(connection: Connection) -> list[Label]:
 
 
 def keys(connection: Connection) -> dict[tuple[LabelKind, str], int]:
-    rows = connection.execute(select(labels.c.kind, labels.c.name, labels.c["key"]))
-    return {(kind, name): key for kind, name, key in rows}
+    return {(kind, name): key for kind, name, key in connection.execute(_KEYS)}
 
 
 def _columns(label: Label) -> dict[str, object]:

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Select, case, exists, func, select
+from sqlalchemy import Connection, Integer, Select, bindparam, case, exists, func, select
 
 from fusen.core import IMPORTED
 from fusen.store.bulk import insert_rows
@@ -33,24 +34,55 @@ def set_queue(connection: Connection, rankings: dict[int, Sequence[int]]) -> Non
     insert_rows(connection, queue, [(voter, *row) for voter, keys in rankings.items() for row in enumerate(keys)])
 
 
-def _first(connection: Connection, *queries: Select[Any]) -> Stored | None:
-    return next((found[0] for query in queries if (found := fetch(connection, query.limit(1)))), None)
+_VOTER = bindparam("voter", type_=Integer)
+_RETURNED = COLUMNS.join(offers).where(offers.c.voter == _VOTER, offers.c.returned).order_by(offers.c.time)
 
 
-def _unseen(voter: int, counting_skips: bool = True) -> Select[Any]:
+def _unseen(counting_skips: bool = True) -> Select[Any]:
     own = votes.alias()
-    seen = exists().where(own.c.document == KEY, own.c.voter == voter, own.c.current)
-    return COLUMNS.where(~(seen if counting_skips else seen.where(~own.c.skipped)), func.trim(documents.c.text) != "")
+    seen = exists().where(own.c.document == KEY, own.c.voter == _VOTER, own.c.current)
+    query = COLUMNS.where(~(seen if counting_skips else seen.where(~own.c.skipped)), func.trim(documents.c.text) != "")
+    return query.limit(1)
 
 
 def returned(connection: Connection, voter: int) -> Stored | None:
-    return _first(
-        connection, COLUMNS.join(offers).where(offers.c.voter == voter, offers.c.returned).order_by(offers.c.time)
-    )
+    return next(iter(fetch(connection, _RETURNED, voter=voter)), None)
 
 
 def gold_question(connection: Connection, voter: int) -> Stored | None:
-    return _first(connection, _unseen(voter).where(having("gold")).order_by(documents.c.shuffle))
+    return next(
+        iter(fetch(connection, _unseen().where(having("gold")).order_by(documents.c.shuffle), voter=voter)), None
+    )
+
+
+@lru_cache(maxsize=8)
+def _choices(policy: Policy, checks_imports: bool) -> list[Select[Any]]:
+    """Where to look for a person's next document, in order. The first is what they hold already.
+
+    "+ 0" keeps the planner from driving a query by the index over all documents' answers.
+    """
+    others, answers = offers.alias(), documents.c.answers
+    leases = select(func.count()).where(others.c.document == KEY, others.c.voter != _VOTER, others.c.assigned)
+    held = leases.where(~others.c.returned, others.c.time > bindparam("since")).scalar_subquery()
+    has_room = ~documents.c.gold & (held < case((answers == 0, policy.wanted), else_=documents.c.missing))
+    is_imported = exists().where(votes.c.voter == person(IMPORTED), votes.c.current, votes.c.document == KEY)
+    unchecked = ~documents.c.gold & (answers + 0 == 1) & (held == 0)
+    free, again, in_order = _unseen().where(has_room), _unseen(counting_skips=False), votes.c["key"]
+    own = again.join(offers).where(offers.c.voter == _VOTER, offers.c.assigned).order_by(offers.c.time)
+    queries = [
+        own.where(has_room | documents.c.gold | (unchecked & is_imported)),
+        free.where(documents.c.missing > 0).order_by(documents.c.missing, KEY),
+    ]
+    if policy.mode == "all":
+        skipped = again.join(votes).where(all_by(_VOTER), votes.c.skipped, votes.c.current, has_room)
+        queries += [free.where(answers + 0 == 0).order_by(KEY), skipped.order_by(in_order)]
+    else:
+        queries += [
+            free.join(queue).where(queue.c.voter == whose).order_by(queue.c.rank) for whose in (_VOTER, EVERYONE)
+        ]
+        queries += [free.where(OPEN).order_by(documents.c.shuffle)]
+    imports = _unseen().join(votes).where(all_by(person(IMPORTED)), votes.c.current, unchecked).order_by(in_order)
+    return queries + [imports] * checks_imports
 
 
 def choose(connection: Connection, voter: int, policy: Policy, checks_imports: bool) -> tuple[Stored, bool] | None:
@@ -58,36 +90,10 @@ def choose(connection: Connection, voter: int, policy: Policy, checks_imports: b
 
     Call it in a write transaction, so that two people cannot take the last place.
     """
-    others = offers.alias()
-    leases = select(func.count()).where(others.c.document == KEY, others.c.voter != voter, others.c.assigned)
-    held = leases.where(~others.c.returned, others.c.time > time.time() - 60 * policy.lease_minutes).scalar_subquery()
-    has_room = ~documents.c.gold & (held < case((documents.c.answers == 0, policy.wanted), else_=documents.c.missing))
-    imported = (votes.c.voter == person(IMPORTED)) & votes.c.current
-    is_imported = exists().where(imported, votes.c.document == KEY)
-    unchecked = ~documents.c.gold & (documents.c.answers + 0 == 1) & (held == 0)
-    free, again = _unseen(voter).where(has_room), _unseen(voter, counting_skips=False)
-    own = again.join(offers).where(offers.c.voter == voter, offers.c.assigned).order_by(offers.c.time)
-    if found := _first(connection, own.where(has_room | documents.c.gold | (unchecked & is_imported))):
-        return found, True
-    queries = [free.where(documents.c.missing > 0).order_by(documents.c.missing, KEY)]
-    if policy.mode == "all":
-        skipped = (
-            again.join(votes).where(all_by(voter), votes.c.skipped, votes.c.current, has_room).order_by(votes.c["key"])
-        )
-        queries += [free.where(documents.c.answers == 0).order_by(KEY), skipped]
-    else:
-        queries += [
-            free.join(queue).where(queue.c.voter == whose).order_by(queue.c.rank) for whose in (voter, EVERYONE)
-        ]
-        queries += [free.where(OPEN).order_by(documents.c.shuffle)]
-    if checks_imports:
-        queries.append(
-            _unseen(voter)
-            .join(votes)
-            .where(all_by(person(IMPORTED)), votes.c.current, unchecked)
-            .order_by(votes.c["key"])
-        )
-    return (found, False) if (found := _first(connection, *queries)) else None
+    for position, query in enumerate(_choices(policy, checks_imports)):
+        if found := fetch(connection, query, voter=voter, since=time.time() - 60 * policy.lease_minutes):
+            return found[0], position == 0
+    return None
 
 
 def _this(voter: int, document: int) -> Any:

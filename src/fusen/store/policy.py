@@ -1,9 +1,10 @@
 """How many answers each document should get, and how many it still lacks."""
 
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, Update, bindparam, case, func, select
 
 from fusen.core import InputError
 from fusen.store import state
@@ -54,7 +55,13 @@ def asked_for(connection: Connection) -> int:
 
 def recount(connection: Connection, document_keys: list[int] | None = None) -> None:
     """Bring `answers` and `missing` up to date, for some documents or for all that have votes."""
-    policy, needed, key = get(connection), asked_for(connection), documents.c["key"]
+    for update in _recounts(get(connection), asked_for(connection), document_keys is None):
+        connection.execute(update, {} if document_keys is None else {"keys": document_keys})
+
+
+@lru_cache(maxsize=8)
+def _recounts(policy: Policy, needed: int, everything: bool) -> tuple[Update, Update]:
+    key = documents.c["key"]
 
     def complete(*kinds: str) -> ColumnElement[int]:
         return (
@@ -65,8 +72,7 @@ def recount(connection: Connection, document_keys: list[int] | None = None) -> N
             .scalar_subquery()
         )
 
-    these = documents.update().where(key.in_(select(votes.c.document) if document_keys is None else document_keys))
-    connection.execute(these.values(answers=complete("person", "reviewer")))
+    these = documents.update().where(key.in_(select(votes.c.document) if everything else bindparam("keys")))
     answers = documents.c.answers
     missing = case(
         ((answers == 0) | documents.c.gold, 0),
@@ -76,4 +82,4 @@ def recount(connection: Connection, document_keys: list[int] | None = None) -> N
         (documents.c.unsure, 1),
         else_=0,
     )
-    connection.execute(these.values(missing=missing))
+    return these.values(answers=complete("person", "reviewer")), these.values(missing=missing)

@@ -2,16 +2,17 @@
 
 from typing import Any, Literal, get_args
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from fusen.store.schema import counters, state
 
 Counter = Literal["documents", "labels", "votes", "sources"]
 """Each rises with every change to what it names, so that other processes can tell what is out of date."""
+_VALUE = select(state.c.value).where(state.c.name == bindparam("name"))
 
 
 def get(connection: Connection, name: str, default: Any = None) -> Any:
-    value = connection.scalar(select(state.c.value).where(state.c.name == name))
+    value = connection.scalar(_VALUE, {"name": name})
     return default if value is None else value
 
 

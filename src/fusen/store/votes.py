@@ -2,18 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import cache
 
-from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, exists, func, literal_column, select
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    Connection,
+    ScalarSelect,
+    Select,
+    bindparam,
+    exists,
+    func,
+    literal_column,
+    select,
+)
 
-from fusen.core import Annotation, LabelKind, Relation, Span, Vote, VoterKind
+from fusen.core import Annotation, Vote, VoterKind
 from fusen.metrics.agreement import dispute
 from fusen.metrics.evaluation import all_items
 from fusen.store import labels, policy, state
 from fusen.store.bulk import dumped, insert_rows, last_key
-from fusen.store.schema import AGAINST, GIVEN, JUDGED, SUGGESTED, classes, documents, relations, spans, voters, votes
+from fusen.store.schema import GIVEN, JUDGED, classes, documents, relations, spans, voters, votes
+from fusen.store.vote_rows import ItemRows, VoteQuery
 
 KEY = votes.c["key"]
+_ON_DOCUMENTS = votes.c.document.in_(bindparam("keys"))
+_HISTORY = VoteQuery(_ON_DOCUMENTS)
 
 
 def voter_key(connection: Connection, name: str, kind: VoterKind) -> int:
@@ -23,11 +37,11 @@ def voter_key(connection: Connection, name: str, kind: VoterKind) -> int:
     return int(key or connection.execute(added).scalar_one())
 
 
-def person(name: str) -> ScalarSelect[int]:
+def person(name: str | BindParameter[str]) -> ScalarSelect[int]:
     return select(voters.c["key"]).where(voters.c.name == name, voters.c.kind == "person").scalar_subquery()
 
 
-def all_by(voter: int | ScalarSelect[int]) -> ColumnElement[bool]:
+def all_by(voter: int | ColumnElement[int]) -> ColumnElement[bool]:
     """For walking through one voter's votes in order."""
     return (votes.c.voter == voter) & (votes.c.revision > literal_column("0"))
 
@@ -73,7 +87,7 @@ def append(connection: Connection, new: Sequence[tuple[int, Vote]]) -> None:
         .order_by(KEY)
     )
     latest = {(document, voter): (revision, key) for document, voter, revision, key in connection.execute(earlier)}
-    items = _Items(labels.keys(connection))
+    items = ItemRows(labels.keys(connection))
     rows, replaced = [], []
     for key, (document, vote) in enumerate(new, newest_key(connection) + 1):
         voter = voter_keys[vote.voter, vote.kind]
@@ -144,71 +158,6 @@ def retire(connection: Connection, document: int, name: str) -> None:
     )
 
 
-class _Items:
-    """The rows of spans, relations and classes that some votes need."""
-
-    def __init__(self, label_keys: dict[tuple[LabelKind, str], int]) -> None:
-        self._labels = label_keys
-        self.spans: list[tuple[Any, ...]] = []
-        self.relations: list[tuple[Any, ...]] = []
-        self.classes: list[tuple[Any, ...]] = []
-
-    def add(self, vote: int, role: int, annotation: Annotation) -> None:
-        for position, span in enumerate(annotation.spans or ()):
-            label = self._labels["span", span.label] if span.label else None
-            details = (span.score, dumped(span.sources), dumped(span.meta))
-            self.spans.append((vote, role, position, span.start, span.end, label, *details))
-        for position, link in enumerate(annotation.relations or ()):
-            label = self._labels["relation", link.label]
-            self.relations.append((vote, role, position, link.head, link.tail, label, link.score, dumped(link.meta)))
-        for position, name in enumerate(annotation.classes or ()):
-            self.classes.append((vote, role, position, self._labels["class", name]))
-
-
-def _read(connection: Connection, *conditions: ColumnElement[bool]) -> Iterable[tuple[int, Vote]]:
-    """The votes that meet the conditions, oldest first, each with its document's key."""
-    fields = votes.c["time", "seconds", "skipped", "origin", "meta", "revision", "current"]
-    columns = select(*votes.c["key", "document", "judged", "assisted"], voters.c.name, voters.c.kind, *fields)
-    chosen = columns.select_from(votes.join(voters)).where(*conditions).order_by(KEY)
-    rows = connection.execute(chosen).all()
-    if not rows:
-        return
-    names: dict[int | None, str] = {key: name for (_, name), key in labels.keys(connection).items()}
-
-    def items(kind: str) -> Iterable[Any]:
-        table = labels.ITEMS[kind]
-        query = select(table).select_from(votes.join(voters).join(table)).where(*conditions)
-        return connection.execute(query.order_by(table.c.position)).all()
-
-    # Deleting a label leaves gaps among a vote's span positions, and relations with an end missing.
-    placed: defaultdict[tuple[int, int], dict[int, Span]] = defaultdict(dict)
-    for vote, role, position, start, end, label, score, sources, meta in items("span"):
-        placed[vote, role][position] = Span(start, end, names.get(label, ""), score, tuple(sources or ()), meta)
-    linked: defaultdict[tuple[int, int], list[Relation]] = defaultdict(list)
-    indices: dict[tuple[int, int], dict[int, int]] = {}
-    for vote, role, _, head, tail, label, score, meta in items("relation"):
-        if (vote, role) not in indices:
-            indices[vote, role] = {position: index for index, position in enumerate(placed[vote, role])}
-        if head in (index := indices[vote, role]) and tail in index:
-            linked[vote, role].append(Relation(index[head], index[tail], names[label], score, meta))
-    named: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
-    for vote, role, _, label in items("class"):
-        named[vote, role].append(names[label])
-
-    def annotation(at: tuple[int, int], judged: int = 0, against: Annotation | None = None) -> Annotation:
-        return Annotation(
-            tuple(placed[at].values()) if at in placed else () if judged & JUDGED["span"] else None,
-            tuple(linked[at]) if at in linked else () if judged & JUDGED["relation"] else None,
-            tuple(named[at]) if at in named else () if judged & JUDGED["class"] else None,
-            against,
-        )
-
-    for key, document, judged, assisted, name, kind, time, *rest in rows:
-        against = annotation((key, AGAINST)) if (key, AGAINST) in placed or (key, AGAINST) in named else None
-        suggested = annotation((key, SUGGESTED)) if assisted else None
-        yield document, Vote(name, annotation((key, GIVEN), judged, against), kind, time, suggested, *rest)
-
-
 def _grouped(found: Iterable[tuple[int, Vote]]) -> defaultdict[int, list[Vote]]:
     grouped = defaultdict(list)
     for document, vote in found:
@@ -216,21 +165,26 @@ def _grouped(found: Iterable[tuple[int, Vote]]) -> defaultdict[int, list[Vote]]:
     return grouped
 
 
+@cache
+def _current(by_kind: bool, by_name: bool) -> VoteQuery:
+    whose = [voters.c.kind.in_(bindparam("kinds"))] * by_kind + [voters.c.name.in_(bindparam("names"))] * by_name
+    return VoteQuery(_ON_DOCUMENTS, votes.c.current, *whose)
+
+
 def current(
     connection: Connection, document_keys: Sequence[int], kinds: Sequence[str] = (), names: Sequence[str] = ()
 ) -> defaultdict[int, list[Vote]]:
     """By document; of all voters, or of those with the given kinds and names."""
-    whose = [column.in_(wanted) for column, wanted in ((voters.c.kind, kinds), (voters.c.name, names)) if wanted]
-    return _grouped(_read(connection, votes.c.document.in_(document_keys), votes.c.current, *whose))
+    return _grouped(_current(bool(kinds), bool(names))(connection, keys=document_keys, kinds=kinds, names=names))
 
 
 def history(connection: Connection, document_keys: Sequence[int]) -> defaultdict[int, list[Vote]]:
-    return _grouped(_read(connection, votes.c.document.in_(document_keys)))
+    return _grouped(_HISTORY(connection, keys=document_keys))
 
 
 def in_page(connection: Connection) -> list[Vote]:
     """Each first answer that came with suggestions, oldest first."""
-    return [vote for _, vote in _read(connection, votes.c.assisted, ~votes.c.skipped, votes.c.revision == 1)]
+    return [vote for _, vote in VoteQuery(votes.c.assisted, ~votes.c.skipped, votes.c.revision == 1)(connection)]
 
 
 def changed_since(connection: Connection, key: int, kinds: Sequence[str]) -> tuple[list[int], int]:
@@ -239,18 +193,22 @@ def changed_since(connection: Connection, key: int, kinds: Sequence[str]) -> tup
     return sorted(set(connection.scalars(query.order_by(KEY)))), newest_key(connection)
 
 
-def neighbours(connection: Connection, voter: str, document: int) -> tuple[int | None, int | None]:
-    """The documents that a person first answered in the page just before and just after this one."""
-    earlier = votes.alias()
+@cache
+def _neighbours() -> Select[str, str]:
+    earlier, own = votes.alias(), person(bindparam("name"))
     again = exists().where(earlier.c.document == votes.c.document, earlier.c.voter == votes.c.voter)
-    again = again.where(earlier.c.revision < votes.c.revision, earlier.c.origin.is_(None))
-    firsts = votes.c.origin.is_(None) & ~again
-    here = connection.scalar(
-        select(func.min(KEY)).where(firsts, votes.c.voter == person(voter), votes.c.document == document)
-    )
-    query = select(votes.c.document).where(firsts, all_by(person(voter))).limit(1)
-    before = connection.scalar((query.where(KEY < here) if here else query).order_by(KEY.desc()))
-    return before, connection.scalar(query.where(KEY > here).order_by(KEY)) if here else None
+    firsts = votes.c.origin.is_(None) & ~again.where(earlier.c.revision < votes.c.revision, earlier.c.origin.is_(None))
+    this = select(func.min(KEY)).where(firsts, votes.c.voter == own, votes.c.document == bindparam("document"))
+    here = this.correlate(None).scalar_subquery()
+    id = select(documents.c.id).select_from(votes.join(documents)).where(firsts, all_by(own)).limit(1)
+    before = id.where(KEY < func.coalesce(here, 2**31 - 1)).order_by(KEY.desc())
+    return select(before.scalar_subquery(), id.where(KEY > here).order_by(KEY).scalar_subquery())
+
+
+def neighbours(connection: Connection, name: str, document: int) -> tuple[str | None, str | None]:
+    """The ids of the documents that a person first answered in the page just before and just after this one."""
+    before, after = connection.execute(_neighbours(), {"name": name, "document": document}).one()
+    return before, after
 
 
 def answered_by(connection: Connection, voter: int) -> int:

@@ -7,9 +7,11 @@ import { colorOf, labelNamed } from "../scheme.js";
 import { arcPieces, assignLanes } from "./layout.js";
 
 const LANE = 21;
+const MANY_MARKS = 300; // with more, only those near the window are drawn
 const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = "600 11px Inter, system-ui, sans-serif";
-const nameWidth = (name) => (name ? ruler.measureText(name).width + 12 : 0);
+const widths = new Map();
+const nameWidth = (name) => (name ? (widths.get(name) ?? widths.set(name, ruler.measureText(name).width + 12).get(name)) : 0);
 const px = (box) => Object.fromEntries(Object.entries(box).map(([name, value]) => [name, `${value}px`]));
 
 export class TextView {
@@ -25,11 +27,20 @@ export class TextView {
     this.#listen(on);
     let width;
     new ResizeObserver(() => {
-      if (width !== (width = element.clientWidth) && this.marks) requestAnimationFrame(() => this.draw(this.marks, this.attention));
+      if (width === (width = element.clientWidth)) return;
+      this.measured = new Map();
+      this.#redraw();
     }).observe(element);
+    addEventListener("scroll", () => this.marks?.length > MANY_MARKS && this.#redraw(), { passive: true });
+  }
+
+  #redraw() {
+    cancelAnimationFrame(this.frame);
+    this.frame = requestAnimationFrame(() => this.marks && this.draw(this.marks, this.attention));
   }
 
   setText(offsets) {
+    this.measured = new Map();
     this.offsets = offsets;
     this.letters.replaceChildren(document.createTextNode(offsets.text));
   }
@@ -71,8 +82,13 @@ export class TextView {
     return hits.sort((a, b) => a.width * a.height - b.width * b.height)[0]?.mark ?? null;
   }
 
-  /** One box for each line that a range touches. */
-  #boxes({ start, end }, origin) {
+  /** One box for each line that a range touches. They change only with the width. */
+  #boxes(range, origin) {
+    const key = `${range.start}:${range.end}`;
+    return this.measured.get(key) ?? this.measured.set(key, this.#measure(range, origin)).get(key);
+  }
+
+  #measure({ start, end }, origin) {
     const range = document.createRange();
     range.setStart(this.letters.firstChild, this.offsets.toUnit(start));
     range.setEnd(this.letters.firstChild, this.offsets.toUnit(end));
@@ -120,7 +136,8 @@ export class TextView {
       this.targets.push({ mark, left, top: y, width: nameWidth(mark.label), height: 16 });
     };
     this.targets = [];
-    for (const { mark, box, name, nameLeft, lane } of rules) {
+    const isNear = ({ mark, box }) => marks.length <= MANY_MARKS || mark.id === attention.focus || Math.abs(origin.top + top(box)) < 2 * innerHeight;
+    for (const { mark, box, name, nameLeft, lane } of rules.filter(isNear)) {
       const { left, width, height } = frame(box);
       const y = top(box) + height + lane * LANE;
       nodes.push(h("div", { class: look(mark, "wash"), style: { ...color(mark), ...px(frame(box)) } }));
