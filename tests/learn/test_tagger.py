@@ -77,7 +77,9 @@ def test_loss_and_gradient_match_brute_force():
     assert loss == pytest.approx(brute_force(point), rel=1e-3)
     for index in [*generator.integers(objective.size, size=20), *range(objective.size - 162, objective.size, 5)]:
         step = np.eye(1, objective.size, index, np.float32)[0] * 0.01
-        assert gradient[index] == pytest.approx((brute_force(point + step) - brute_force(point - step)) / 0.02, abs=0.01)
+        assert gradient[index] == pytest.approx(
+            (brute_force(point + step) - brute_force(point - step)) / 0.02, abs=0.01
+        )
 
 
 def fitted(featurize, records, previous=None):

@@ -4,6 +4,7 @@ import pytest
 from support import couples, fusen, marked, read_jsonl, unjudged, write_jsonl
 
 from fusen import Annotation, Label, Project, Relation, Span
+from fusen.consensus.classes import METHODS
 from fusen.project.demo import sample_records
 from fusen.text.pairs import Pairing
 
@@ -175,3 +176,36 @@ def test_a_matrix_of_other_tools_votes(new_project, tmp_path):
     assert [each.annotation.classes for each in project.records()] == [("spam",), ("ham",), None]
     assert len(project.stats().rules["class"].rules) == 7
     assert project.consolidate("majority").documents == 2
+
+
+def test_with_multiple_classes_a_document_gets_only_those_voted_for(new_project, tmp_path):
+    project = new_project(classes=["A", "B"], multiple_classes=True)
+    project.import_(["cat", "dog", "cat dog", "fish"])
+    add_rules(project, tmp_path, 'A: term("cat")\nB: term("dog")')
+    assert [each.annotation.classes for each in project.records()] == [("A",), ("B",), ("A", "B"), None]
+
+
+def test_a_vote_matrix_that_changes_takes_votes_back(new_project):
+    project = new_project(classes=["ham", "spam"])
+    for votes in ([1, 1], [-1, 0]):
+        project.import_([{"id": "a", "text": "hello", "votes": votes}], weak=True)
+    assert [next(project.consolidate(method) and project.records()).annotation.classes for method in METHODS] == [
+        ("ham",)
+    ] * 3
+
+
+def test_rules_terms_and_files_follow_renamed_and_removed_labels(new_project, tmp_path):
+    project = new_project(classes=["news", "ORG"])
+    project.import_(records := [marked("Acme grew", ORG=["Acme"]), {"text": "Acme fell"}])
+    add_rules(project, tmp_path, 'news: entity("ORG")')
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "terms.txt").write_text("Acme")
+        project.sources.add("dictionary", tmp_path / folder / "terms.txt")
+    project.scheme.remove("ORG", "class")
+    project.scheme.save(Label("FIRM"), replaces="ORG")
+    assert project.import_(records).votes == 0
+    project.apply(again=True)
+    assert next(project.records()).annotation.labels() == [("span", "FIRM"), ("class", "news")]
+    project.scheme.remove("news", "class", force=True)
+    assert [(each.name, each.terms) for each in project.sources.stats()] == [("terms", 1), ("terms 2", 1)]

@@ -45,6 +45,11 @@ def test_without_the_weights_training_works_and_says_so(new_project, tmp_path):
     assert len(project.predict(["Ada wrote"])[0].annotation.spans) == 1
 
 
+def test_half_a_surrogate_pair_is_refused(project):
+    with pytest.raises(FusenError, match="not valid Unicode"):
+        project.import_(["\ud83d"])
+
+
 def test_gold_alone_trains_nothing(project):
     project.import_(spans_only("en", slice(5)), gold=True)
     with pytest.raises(FusenError, match="no labels to learn from"):

@@ -2,7 +2,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import marked
+from support import couples, marked, unjudged
 
 from fusen import Annotation, Span
 from fusen.core import NotFoundError
@@ -106,3 +106,29 @@ def test_hidden_gold_and_blind_documents_measure_a_person(team):
     [person] = team.team()["people"]
     assert person["answers"] == 40 + person["gold_documents"] and 3 < person["gold_documents"] < 21
     assert 0 < person["gold_f1"] < 1 and person["over_trust"] == 1
+
+
+def test_an_explanations_preview_gives_no_answer_away(team):
+    team.import_([{"id": "d", "text": "Ada wrote"}, *(f"text {number}" for number in range(5))])
+    team.import_([marked("Ada is gold", PER=["Ada"])], gold=True)
+    team.assign(answers=2, mode="all")
+    work(team, "a", ADA, limit=1)
+    assert team.next("b").document.id == "d"
+    for viewer, accuracy, excerpts in [("b", None, 0), ("owner", 1, 2)]:
+        explained = team.explain('X is "Ada"', "PER", "d", about=ADA.spans, voter=viewer, dry_run=True)
+        assert (explained.readings[0][0].accuracy, len(explained.readings[0][2])) == (accuracy, excerpts)
+
+
+def test_a_gold_question_of_pairs_comes_with_its_pair_alone(new_project):
+    project = new_project(relations=["spouse:PER:PER"])
+    project.import_(unjudged(couples(2)[1:]))
+    project.import_(couples(1))
+    project.import_(couples(1), gold=True)
+    project.assign(gold_share=1)
+    task = project.next("a")
+    assert (task.document.id, len(task.pairs), task.answer.relations, task.suggestions.relations) == (
+        "p0",
+        1,
+        None,
+        None,
+    )

@@ -150,3 +150,23 @@ def test_votes_and_decisions_survive_export_and_import(disputed, new_project, tm
     assert [(each.document.meta, each.annotation) for each in copy.records()] == [
         ({}, each.annotation) for each in disputed.records()
     ]
+
+
+def test_a_rule_does_not_overrule_people_who_differ(disputed):
+    disputed.sources.add_rule(disputed.rules.parse("capitalised()", "DATE"))
+    assert "DATE" not in {span.label for record in disputed.records() for span in record.annotation.spans}
+
+
+def test_undoing_restores_gold_and_the_consensus_at_once(disputed):
+    disputed.import_([{"id": "g", **marked(TEXT, PER=["Ada"])}], gold=True)
+    for id in ("g", "agreed"):
+        disputed.review.decide(id, Annotation(()), "r")
+        disputed.consolidate()
+        disputed.review.undo(id, "r")
+        assert [span["label"] for span in disputed.review.open(id)["spans"]] == ["PER"]
+
+
+def test_two_people_who_differ_on_one_class(new_project):
+    project = new_project()
+    project.import_({"id": 1, "text": "x", "label": label, "worker": label} for label in ("news", "gossip"))
+    assert project.team()["agreement"]["class"]["f1"] == 0

@@ -67,7 +67,7 @@ def explain(
         raise InputError('Give "TEXT" with --label, or a file of explanations with --file.')
     project = open_project(folder)
     if words:
-        project.rules.read_word_lists(words)
+        project.rules.read_word_lists(words, keep=not dry_run)
     if file:
         results = list(project.explain_file(file, dry_run=dry_run))
         if as_json:

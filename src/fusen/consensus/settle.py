@@ -14,6 +14,9 @@ def settle(votes: Sequence[Vote]) -> Annotation:
     if len(votes) == 1 and votes[0].kind != "rule" and not votes[0].annotation.against:  # by far the commonest case
         return votes[0].annotation
     derived = next((vote for vote in votes if vote.kind == "consensus"), None)
+    taken_back = (vote for vote in votes if vote.kind != "rule" and not (vote.annotation.judged or vote.skipped))
+    if derived and any(vote.time > derived.time for vote in taken_back):
+        derived = None
     settled = derived.annotation if derived else Annotation()
     people = [vote for vote in votes if vote.kind == "person" and vote.annotation.judged]
     if len(people) == 1 or any(not derived or vote.time > derived.time for vote in people):

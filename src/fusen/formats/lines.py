@@ -22,6 +22,10 @@ def file_name(path: Path, options: ReadOptions) -> str:
     return options.name or path.name
 
 
+def stem(name: str) -> str:
+    return Path(name.removesuffix(".gz")).stem
+
+
 def _open(path: Path) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
 

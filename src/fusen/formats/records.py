@@ -143,6 +143,8 @@ class RecordBuilder:
             first = error.errors(include_input=False)[0]
             path = ".".join(str(step) for step in first["loc"] if step != "constrained-str")
             problem = f"{path}: {first['msg'].lower()}."
+        except UnicodeError:
+            problem = "the text holds half of a surrogate pair, which is not valid Unicode."
         except InputError as error:
             problem = str(error)
         raise InputError(f"{place}: {problem}" if place else problem)
@@ -164,6 +166,7 @@ class RecordBuilder:
             raw = {key: value for key, value in raw.items() if value != "" or key == "text"}
         data = _RECORD.validate_python(raw)
         text, worker, meta = data["text"], data.get("worker"), others | (data.get("meta") or {})
+        text.encode()  # raises for what no file, tokenizer or database would take
         document = Document(data.get("id") or self._identify(text, meta, worker), text, meta)
         annotation = annotation_from_json(data, data.get("against"))
         annotation.check(text)

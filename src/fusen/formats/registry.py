@@ -50,6 +50,8 @@ def write_records(records: Iterable[Record], path: Path, format: str | None = No
     if write is None:
         writable = ", ".join(name for name, each in FORMATS.items() if each.write)
         raise InputError(f"{path.name}: that format cannot hold labels. Use one of: {writable}.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary, temporary.open("wb") as file:
         if path.suffix.lower() == ".gz":

@@ -6,7 +6,7 @@ from typing import cast
 
 from sqlalchemy import Connection
 
-from fusen.core import IMPORTED, Annotation, FusenError, InputError, Vote
+from fusen.core import IMPORTED, Annotation, FusenError, InputError, LabelKind, Vote
 from fusen.formats.records import AnnotationJson, annotation_from_json
 from fusen.project.tasks import is_blind, visible, vote_of
 from fusen.project.workspace import Workspace
@@ -21,16 +21,21 @@ class ConflictError(FusenError):
         super().__init__("This answer was changed elsewhere in the meantime. Reload to see it; yours was not saved.")
 
 
-def check_answer(connection: Connection, stored: Stored, annotation: Annotation) -> None:
+def checked_answer(connection: Connection, stored: Stored, annotation: Annotation) -> Annotation:
+    """The annotation in the project's spelling of its labels."""
+    spellings = labels.Spellings(connection)
+
+    def spelt(kind: LabelKind, given: str) -> str:
+        if name := given if (kind, given) in spellings.known else spellings.existing(kind, given):
+            return name
+        raise InputError(f"There is no {kind} label called {given!r}." if given else "A span has no label.")
+
     if not annotation.judged:
         raise InputError('An answer needs spans, relations or a label. Send "spans": [] for "nothing here".')
     annotation.check(stored.document.text)
-    known = labels.keys(connection)
-    for kind, name in annotation.labels():
-        if (kind, name) not in known:
-            raise InputError(f"There is no {kind} label called {name!r}." if name else "A span has no label.")
     if len(annotation.classes or ()) > 1 and not state.get(connection, "multiple_classes"):
         raise InputError("This project takes one class per document.")
+    return annotation.relabelled(spelt)
 
 
 def as_own(given: Annotation, earlier: Annotation) -> Annotation:
@@ -65,7 +70,7 @@ def answer(workspace: Workspace, name: str, id: str, annotation: Annotation | No
         earlier, current = (own.annotation, own.revision) if own else (Annotation(), 0)
         given = earlier
         if annotation:
-            check_answer(connection, stored, annotation)
+            annotation = checked_answer(connection, stored, annotation)
             given = as_own(annotation, earlier.over(imported.annotation) if imported else earlier)
         if own and given == earlier and earlier.judged:
             return current

@@ -129,11 +129,10 @@ class Election:
             if not self.multiple:
                 return self._run(self.outcomes, instances)
             each = [self._run([NONE, name], instances) for name in self.outcomes]
-            probabilities, targets = (
-                np.stack([getattr(one, part)[:, 1] for one in each], axis=1) for part in ("probabilities", "targets")
-            )
-            labelled = np.array([one.labelled for one in each]).max(axis=0)
-            return Result(probabilities, labelled, targets, np.mean([one.weights for one in each], axis=0))
+            voted = np.stack([one.labelled for one in each], axis=1)
+            probabilities = np.stack([one.probabilities[:, 1] for one in each], axis=1) * voted
+            targets = np.stack([one.targets[:, 1] for one in each], axis=1)
+            return Result(probabilities, voted.max(axis=1), targets, np.mean([one.weights for one in each], axis=0))
 
         ends = tuple((key, item.head, item.tail) for key, item in zip(self.keys, self.items, strict=True))
         key = hash((ends, tuple(self._said), tuple(self.outcomes), self.multiple, self._snapshot.method))
@@ -175,7 +174,7 @@ class Election:
                 "confusions": [
                     {"truth": names[truth], "given": names[given], "count": round(count)}
                     for (truth, given), count in np.ndenumerate(found.confusions[at])
-                    if count >= 0.5
+                    if count > 0.5
                 ],
             }
             for (name, kind), at in voters.items()

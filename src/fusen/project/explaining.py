@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from fusen.consensus import settle
 from fusen.core import Annotation, Candidate, Document, InputError, LabelKind, Record, Span
 from fusen.core.errors import located
@@ -17,8 +19,9 @@ from fusen.formats.tables import heading, read_table
 from fusen.project.bench import View
 from fusen.project.pair_records import NO_RELATION
 from fusen.project.rulebook import Rulebook, examples_of
-from fusen.project.workspace import Workspace
-from fusen.store import documents, labels, votes
+from fusen.project.users import role_of
+from fusen.project.workspace import OWNER, Workspace
+from fusen.store import documents, labels, offers, votes
 from fusen.text.pairs import BACKWARD, FORWARD
 
 _EXAMPLES = 5
@@ -105,8 +108,15 @@ def _examples(
     return found
 
 
-def explain_reason(workspace: Workspace, rulebook: Rulebook, reason: Reason, editing: str | None = None) -> Explained:
-    """`editing` names the rule that this one is to replace, which it may of course resemble."""
+def explain_reason(
+    workspace: Workspace, rulebook: Rulebook, reason: Reason, editing: str | None = None, viewer: str = OWNER
+) -> Explained:
+    """`editing` names the rule that this one is to replace, which it may of course resemble.
+
+    An annotator's figures and excerpts leave out the documents whose labels they must not see.
+    """
+    with workspace.database.read() as connection:
+        hidden = offers.hidden_from(connection, viewer) if role_of(connection, viewer) == "annotator" else set()
     kind, label, against = _target(workspace, rulebook, reason)
     with (bench := rulebook.bench(kind)).lock, located(reason.place):
         view = bench.view()
@@ -122,7 +132,9 @@ def explain_reason(workspace: Workspace, rulebook: Rulebook, reason: Reason, edi
         existing = {
             name: view.matrix.rules[name] if kind == "span" else each for name, each in cast.items() if name != editing
         }
-        gold = [entry.checked_spans for entry in view.entries] if kind == "span" else view.checked
+        shown = np.array([entry.stored.key not in hidden for entry in view.entries], bool)
+        truths = [entry.checked_spans for entry in view.entries] if kind == "span" else view.checked
+        gold = [truth if is_shown else None for truth, is_shown in zip(truths, shown, strict=True)]
         options: dict[str, Any] = {"existing": existing, "word_lists": rulebook.word_lists(), "gold": gold}
         for example, reverse in examples:
             explanation = explain(
@@ -133,7 +145,9 @@ def explain_reason(workspace: Workspace, rulebook: Rulebook, reason: Reason, edi
         readings = []
         for reading in filter(None, (explanation.kept, *explanation.others[:4])):
             ids = list(dict.fromkeys(corpus.candidates[row].document.id for row in reading.matches.tolist()))
-            readings.append((reading, ids, examples_of(view, reading.rule, reading.matches[:_EXAMPLES])))
+            readings.append(
+                (reading, ids, examples_of(view, reading.rule, reading.matches[shown[reading.matches]][:_EXAMPLES]))
+            )
         return Explained(reason, explanation, readings)
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from fusen.core import IMPORTED, Annotation, Document, InputError, Label, Progress, Record, Vote, VoterKind, limits
 from fusen.core.batches import batches
 from fusen.core.errors import located
+from fusen.formats.lines import stem
 from fusen.project.pair_records import read_as_pair
 from fusen.project.workspace import Workspace
 from fusen.store import documents, labels, state, votes
@@ -76,6 +77,7 @@ class _Import:
         self._connection, self._options = connection, options
         self._time = time.time()
         self._spellings = labels.Spellings(connection)
+        self._defines_classes = all(kind != "class" for kind, _ in self._spellings.known)
         self._last_old_document = documents.count(connection)
         self._multiple_classes = self._has_pairs = False
         self.report = ImportReport(labels=self._spellings.added)
@@ -127,7 +129,7 @@ class _Import:
         kind: VoterKind = (
             "gold" if gold else "rule" if weak else "reviewer" if record.decision and record.worker else "person"
         )
-        voter = "gold" if gold else record.worker or options.voter or (origin.split(".")[0] if weak else IMPORTED)
+        voter = "gold" if gold else record.worker or options.voter or (stem(origin) if weak else IMPORTED)
         if annotation.classes and (pair := self._as_pair(annotation)):
             annotation = pair
             if kind == "rule":  # it is the pair's relation that is in doubt, not its spans
@@ -154,7 +156,10 @@ class _Import:
         """
         own = [each for each in history if (each.voter, each.kind) == (vote.voter, vote.kind)]
         if not own:
-            return vote
+            return None if vote.kind == "rule" and vote.annotation == Annotation(classes=()) else vote
+        if vote.kind == "rule":  # what a rule no longer says is taken back
+            self.report.replaced += vote.annotation != own[-1].annotation
+            return vote if vote.annotation != own[-1].annotation else None
 
         def repeats(earlier: Vote) -> bool:
             return vote.annotation.over(earlier.annotation) == earlier.annotation
@@ -170,7 +175,11 @@ class _Import:
     def _checked(self, vote: Vote, place: str) -> Vote:
         """The vote in the project's spelling of its labels, to which new ones are added."""
         annotation = vote.annotation
-        if len(annotation.classes or ()) > 1 and vote.kind != "rule" and not self._multiple_classes:
+        if (
+            len(annotation.classes or ()) > 1
+            and not self._multiple_classes
+            and (vote.kind != "rule" or self._defines_classes)
+        ):
             state.put(self._connection, "multiple_classes", True)
             self._multiple_classes = True
         if self._spellings.known.issuperset(used := annotation.labels()):

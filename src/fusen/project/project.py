@@ -32,6 +32,7 @@ from fusen.project.workspace import DATABASE, OWNER, Workspace
 from fusen.store import Database, policy
 from fusen.store.documents import Status
 from fusen.store.policy import Policy
+from fusen.store.votes import all_voters
 from fusen.text import fold
 
 if TYPE_CHECKING:
@@ -90,8 +91,9 @@ class Project:
         source = Path(encoder).resolve() if encoder and Path(encoder).is_dir() else encoder or DEFAULT_ENCODER
         settings.Settings(language, os.fspath(source)).write(root)
         project = cls(root)
-        for label in {(label.kind, fold(label.name)): label for label in declared}.values():
-            project.scheme.save(label)
+        for label in declared:
+            if all(fold(label.name) != fold(each.name) for each in project.scheme.labels(label.kind)):
+                project.scheme.save(label)
         project.scheme.multiple_classes = multiple_classes
         if relation_distance is not None:
             project.scheme.relation_distance = relation_distance
@@ -127,13 +129,15 @@ class Project:
         if voter is not None:
             check_name(voter, "The voter's name")
         options = self._options(**reading)
+        with self._workspace.database.read() as connection:
+            weak_voters = {name for name, kind in all_voters(connection) if kind == "rule"}
         files = []
         for source in sources:
             name, records = name_of(source, options), records_of(source, options)
             if weak:
                 declared = [label.name for label in self.scheme.labels("class")]
                 names = class_names(Path(source) if isinstance(source, str | os.PathLike) else None, declared)
-                records = one_record_per_vote(records, names, f"{voter or 'rule'} ")
+                records = one_record_per_vote(records, names, f"{voter or 'rule'} ", weak_voters)
             files.append((name, records))
         return import_records(self._workspace, files, ImportOptions(voter, weak, gold, text_only, id_prefix), progress)
 
@@ -322,12 +326,18 @@ class Project:
         about: Sequence[Span] = (),
         reading: int = 0,
         replaces: str | None = None,
+        voter: str = OWNER,
         dry_run: bool = False,
     ) -> "Explained":
         """Turn the reason why a document has a label into a rule. `reading` picks another than the first."""
         from fusen.project.explaining import Reason, explain_reason
 
-        explained = explain_reason(self._workspace, self.rules, Reason(text, label, example, against, about), replaces)
+        if isinstance(example, str):
+            with self._workspace.database.read() as connection:
+                visible(connection, voter, example)
+        explained = explain_reason(
+            self._workspace, self.rules, Reason(text, label, example, against, about), replaces, voter
+        )
         if explained.readings and not dry_run:
             if not 0 <= reading < len(explained.readings):
                 raise InputError(f"The explanation has only {len(explained.readings)} readings.")
@@ -381,11 +391,6 @@ class Project:
         task = open_task(self._workspace, self._suggester, voter, id)
         assert task is not None
         return task
-
-    def check_visible(self, id: str, voter: str) -> None:
-        """Refuse a document that an annotator has not been given."""
-        with self._workspace.database.read() as connection:
-            visible(connection, voter, id)
 
     def answer(self, id: str, annotation: Annotation, voter: str = OWNER, revision: int | None = None) -> int:
         """Store a person's labels, and give the answer's revision."""

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection
 from fusen.consensus import by_hand, settle
 from fusen.core import IMPORTED, Annotation, Record, Vote
 from fusen.project.workspace import Workspace
-from fusen.store import documents, votes
+from fusen.store import documents, state, votes
 from fusen.store.documents import Stored
 
 
@@ -30,13 +30,17 @@ def _with_checks(settled: Annotation, checked: bool) -> Annotation:
 def consensus_records(workspace: Workspace) -> Iterator[Record]:
     """Where rules vote, spans say whether a person checked them, and a record that no person judged is `weak`."""
     with workspace.database.read() as connection:
+        holds_pairs = state.get(connection, "pair_records", False)
         has_rules = any(kind == "rule" for _, kind in votes.all_voters(connection))
         for stored, cast in with_votes(connection, kinds=("person", "reviewer", "gold", "consensus")):
-            settled, weak = settle(cast), False
+            settled, weak = settle([vote for vote in cast if vote.kind == "gold"] or cast), False
             if has_rules:
                 human = by_hand(cast)
                 settled = _with_checks(settled, human.spans is not None)
-                weak = settled.judged and not human.judged
+                is_weak_pair = (
+                    len(settled.spans or ()) == 2 and settled.relations is not None and human.relations is None
+                )
+                weak = (settled.judged and not human.judged) or (holds_pairs and is_weak_pair and not stored.gold)
             yield Record(stored.document, settled, weak=weak, gold=stored.gold)
 
 
@@ -58,5 +62,5 @@ def vote_records(workspace: Workspace) -> Iterator[Record]:
                 own = replace(document, meta=vote.meta) if vote.meta and vote.origin else document
                 worker = None if vote.voter == IMPORTED else vote.voter
                 yield Record(
-                    own, vote.annotation, worker, *(vote.kind == each for each in ("rule", "gold", "reviewer"))
+                    own, vote.annotation, worker, vote.kind == "rule", vote.kind == "gold", vote.kind == "reviewer"
                 )

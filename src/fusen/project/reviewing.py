@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from fusen.consensus import settle
 from fusen.core import Annotation, InputError, NotFoundError, Record, Vote
 from fusen.formats.records import annotation_to_json, record_to_json
-from fusen.project.answering import ConflictError, as_own, check_answer
+from fusen.project.answering import ConflictError, as_own, checked_answer
 from fusen.project.tasks import visible, vote_of
 from fusen.project.workspace import OWNER, Workspace
 from fusen.store import accounts, comments, documents, offers, review_queues, state, votes
@@ -79,7 +79,7 @@ class Review:
         """Store the labels that stand, whatever anyone answers; on a gold document, correct the gold."""
         with self._database.write() as connection:
             stored = documents.by_id(connection, id)
-            check_answer(connection, stored, annotation)
+            annotation = checked_answer(connection, stored, annotation)
             history = votes.history(connection, [stored.key])[stored.key]
             reviews = [vote for vote in history if vote.kind == "reviewer"]
             given = as_own(annotation, settle([vote for vote in history if vote.current]))
@@ -96,18 +96,16 @@ class Review:
         """Take back a voter's last change to a document. That is a change too, and can be undone in turn."""
         with self._database.write() as connection:
             stored = documents.by_id(connection, id)
-            own = [
-                each
-                for each in votes.history(connection, [stored.key])[stored.key]
-                if (each.voter, each.kind) == (voter, kind)
-            ]
+            history = votes.history(connection, [stored.key])[stored.key]
+            own = [each for each in history if (each.voter, each.kind) == (voter, kind)]
+            gold = [each for each in history if each.kind == "gold"]
             if not own or kind in ("rule", "consensus") or (kind == "gold" and len(own) < 2):
                 raise NotFoundError(f"{voter} has made no change to this document that can be undone.")
-            restored = own[-2].annotation if own[1:] else Annotation()
-            votes.append(
-                connection,
-                [(stored.key, Vote(voter, restored, own[-1].kind, time.time(), meta={"changed_by": reviewer}))],
-            )
+            # A decision on a gold document corrected the gold too.
+            for changes in [own, gold] if kind == "reviewer" and gold[1:] and gold[-1].origin is None else [own]:
+                restored = changes[-2].annotation if changes[1:] else Annotation()
+                vote = Vote(changes[-1].voter, restored, changes[-1].kind, time.time(), meta={"changed_by": reviewer})
+                votes.append(connection, [(stored.key, vote)])
 
     def comment(self, id: str, text: str, author: str = OWNER, send_back_to: str | None = None) -> None:
         """Comment on a document. The person that it is sent back to gets it next, with the comment."""

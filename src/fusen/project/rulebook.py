@@ -37,6 +37,7 @@ def rule_of(source: Registered) -> Rule | None:
 class Rulebook:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._unsaved_lists: dict[str, list[str]] = {}
         self._benches: dict[LabelKind, Bench] = {}
 
     def bench(self, kind: LabelKind) -> Bench:
@@ -59,7 +60,7 @@ class Rulebook:
     def word_lists(self) -> Lists:
         """The lists that rules and explanations can name: those added to the project, and those of its rules."""
         with self._workspace.database.read() as connection:
-            added = state.get(connection, "word_lists", {})
+            added = state.get(connection, "word_lists", {}) | self._unsaved_lists
         of_rules = {name: each for _, rule in self.registered() for name, each in rule.lists.items()}
         return of_rules | {name: named_list(name, entries) for name, entries in added.items()}
 
@@ -71,14 +72,17 @@ class Rulebook:
             lists = state.get(connection, "word_lists", {}) | {name: list(entries)}
             state.put(connection, "word_lists", {key: each for key, each in lists.items() if each})
 
-    def read_word_lists(self, path: Path) -> None:
-        """Add the lists of a JSON file like {"spouse": ["wife", "husband"]}."""
+    def read_word_lists(self, path: Path, keep: bool = True) -> None:
+        """Add the lists of a JSON file like {"spouse": ["wife"]}; unless told to `keep` them, for this run only."""
         try:
             lists = _WORD_LISTS.validate_json("".join(read_lines(path, ReadOptions(self._workspace.language))))
         except ValidationError:
             raise InputError(f'{path.name} must hold lists of words by name, like {{"spouse": ["wife"]}}.') from None
         for name, entries in lists.items():
-            self.set_word_list(name, entries)
+            if keep:
+                self.set_word_list(name, entries)
+            else:
+                self._unsaved_lists[name] = entries
 
     def kind_of(self, label: str) -> LabelKind:
         """Of labels that share a name, a relation comes before a class, and that before a span."""
@@ -88,7 +92,9 @@ class Rulebook:
         for kind in kinds:
             if (kind, label) in known:
                 return kind
-        raise InputError(f"The project has no label {label!r}. Its labels are: {', '.join(name for _, name in known)}.")
+        raise InputError(
+            f"The project has no label {label!r}. Its labels are: {', '.join(name for _, name in known) or 'none yet'}."
+        )
 
     def parse(self, text: str, label: str, kind: LabelKind | None = None, **options: Any) -> Rule:
         """A rule from its text form. `options` are `name`, `against` and `reverse`."""

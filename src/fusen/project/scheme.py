@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from sqlalchemy import Connection
+
 from fusen.core import InputError, Label, LabelKind
 from fusen.core.labels import LABEL_KEYS
 from fusen.project.workspace import Workspace
@@ -11,6 +13,15 @@ from fusen.store import labels, sources, state
 
 class LabelInUseError(InputError):
     """Removing the label would delete annotations."""
+
+
+def _rename_in_rules(connection: Connection, old: str, new: str) -> None:
+    from fusen.rules import Rule
+
+    for source in sources.all_sources(connection):
+        if "rule" in source.options:
+            rule = Rule.from_json(source.options["rule"]).with_entity_renamed(old, new)
+            sources.update(connection, source, options={**source.options, "rule": rule.to_json()})
 
 
 class Scheme:
@@ -55,7 +66,9 @@ class Scheme:
             else:
                 labels.update(connection, replaces, label)
                 if replaces != label.name:
-                    sources.follow_label(connection, replaces, label.name)
+                    sources.follow_label(connection, label.kind, replaces, label.name)
+                    if label.kind == "span":
+                        _rename_in_rules(connection, replaces, label.name)
             if label.kind == "relation":
                 sources.start_relations_again(connection)
 
@@ -65,7 +78,7 @@ class Scheme:
             raise LabelInUseError(f"{name} is used by {count:,} annotations, which would be deleted with it.")
         with self._database.write() as connection:
             labels.remove(connection, kind, name)
-            sources.follow_label(connection, name, None)
+            sources.follow_label(connection, kind, name, None)
 
     def _get(self, name: str, default: object) -> object:
         with self._database.read() as connection:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from fusen.consensus import by_hand
-from fusen.core import Document, LabelKind, Span
+from fusen.core import Document, LabelKind, NotFoundError, Span
 from fusen.metrics import Scores
 from fusen.project.excerpts import excerpt
 from fusen.project.reading import with_votes
@@ -67,7 +67,7 @@ class Stats:
 
 
 def source_stats(workspace: Workspace) -> list[SourceStats]:
-    """Every registered source, and every imported voter that marks spans."""
+    """Every registered source, and every imported weak voter."""
     with workspace.database.read() as connection:
         total, marked = documents.count(connection), votes.spans_by_rules(connection)
         found = {}
@@ -79,8 +79,11 @@ def source_stats(workspace: Workspace) -> list[SourceStats]:
             stats.failures, stats.dropped = sources.failure_counts(connection, source.key)
             if source.kind in sources.TERM_KINDS:
                 stats.terms = sum(sources.term_labels(connection, source.key).values())
+        for name, kind in votes.all_voters(connection):
+            if kind == "rule":
+                found.setdefault(name, SourceStats(name, votes_on=["span"] if name in marked else []))
         for name, (spans, covered) in marked.items():
-            if "span" in found.setdefault(name, SourceStats(name)).votes_on:
+            if "span" in found[name].votes_on:
                 found[name].spans, found[name].coverage = spans, covered / total
         scores: defaultdict[str, Scores] = defaultdict(Scores)
         names = [name for name, stats in found.items() if "span" in stats.votes_on]
@@ -93,6 +96,8 @@ def source_errors(workspace: Workspace, name: str, limit: int) -> dict[str, list
     """Excerpts of the spans that a source marked wrongly and of those that it missed, and its failures."""
     errors: dict[str, list[dict[str, Any]]] = {"wrong": [], "missed": [], "failed": []}
     with workspace.database.read() as connection:
+        if (name, "rule") not in votes.all_voters(connection):
+            raise NotFoundError(f"There is no source called {name!r}. `fusen source list` shows them.")
         for _, document, truth, given in _compared(connection, [name]):
             for bucket, spans in (("wrong", given - truth), ("missed", truth - given)):
                 if spans and len(errors[bucket]) < limit:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from hashlib import sha256
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,11 @@ from sqlalchemy import Connection
 from fusen.core import InputError, Label, NotFoundError, Record
 from fusen.core.labels import check_name
 from fusen.formats import ReadOptions
+from fusen.formats.lines import stem
 from fusen.project.inputs import PathLike
 from fusen.project.source_building import context_for, labelled_examples
 from fusen.project.source_stats import SourceStats, source_errors, source_stats
-from fusen.project.terms import terms_from
+from fusen.project.terms import FROM_EXAMPLES, terms_from
 from fusen.project.workspace import Workspace
 from fusen.rules import PythonRule, Rule, read_rules
 from fusen.sources import Source
@@ -22,6 +24,7 @@ from fusen.sources.protocol import build_source, run_source
 from fusen.sources.rule_sources import RuleSource, python_rules
 from fusen.store import labels, sources, votes
 from fusen.store.sources import TERM_KINDS, Registered
+from fusen.text import fold
 
 _PRIORITIES = {"dictionary": 3, "phrases": 2, "rules": 2}
 _MAP_EXAMPLES = 300
@@ -78,13 +81,21 @@ class Sources:
         if kind == "rules":
             return self._add_rules_file(Path(what), read)
         if kind in TERM_KINDS:
-            name = name or Path(read.name or what).name.split(".")[0] or kind
+            what = what if read.name or what in ("", FROM_EXAMPLES) else str(Path(what).resolve())
+            name = name or self._free_name(stem(read.name or what) or kind, read.name or what)
             self._add_terms(name, kind, what, read, label, options | {"map": dict(label_map or {})})
         else:
             what = str(Path(what).resolve()) if kind == "model" and what and Path(what).is_dir() else what
-            name = name or (options.get("model", kind) if "://" in what else Path(what).name or kind)
+            name = name or self._free_name(
+                options.get("model", kind) if "://" in what else Path(what).name or kind, what
+            )
             self._add_built(name, kind, what, label_map, options)
         return [source for source in self.all() if source.name == name]
+
+    def _free_name(self, name: str, what: str) -> str:
+        """Only the same file or model takes a source's place unasked; another of that name gets a number."""
+        taken = {source.name for source in self.all() if source.what != what or not what}
+        return next(each for each in chain([name], (f"{name} {number}" for number in count(2))) if each not in taken)
 
     def _add_terms(
         self, name: str, kind: str, what: str, read: ReadOptions, label: str | None, options: dict[str, Any]
@@ -157,6 +168,9 @@ class Sources:
 
     def _put_rule(self, connection: Connection, rule: Rule | PythonRule, what: str, **options: Any) -> None:
         if isinstance(rule, Rule):
+            known = {fold(name) for kind, name in labels.keys(connection) if kind == "span"}
+            if unknown := sorted(label for label in rule.entity_labels if fold(label) not in known):
+                raise InputError(f"A rule looks for entity({unknown[0]!r}), but the project has no such span label.")
             options["rule"] = rule.to_json()
         else:
             options |= {"function": rule.name, "digest": sha256(Path(what).read_bytes()).hexdigest()}

@@ -13,7 +13,7 @@ from fusen.core import IMPORTED, Annotation, Document, NotFoundError, Vote
 from fusen.formats.records import annotation_to_json, span_to_json
 from fusen.project.users import role_of
 from fusen.project.workspace import Workspace
-from fusen.store import accounts, comments, documents, offers, policy, votes
+from fusen.store import accounts, comments, documents, offers, policy, state, votes
 from fusen.store.comments import Comment
 from fusen.store.documents import Stored
 from fusen.text import Tokens
@@ -116,6 +116,7 @@ def open_task(workspace: Workspace, suggester: "Suggester", name: str, id: str |
         history = votes.history(connection, [stored.key])[stored.key]
         said = comments.on(connection, stored.key)
         before, after = votes.neighbours(connection, name, stored.key)
+        holds_pairs = state.get(connection, "pair_records", False)
         blind = offer.assigned and is_blind(connection, name, stored)
     cast = list({(vote.voter, vote.kind): vote for vote in history if vote.current}.values())
     own, imported = vote_of(cast, name), vote_of(history, IMPORTED)
@@ -129,6 +130,9 @@ def open_task(workspace: Workspace, suggester: "Suggester", name: str, id: str |
     answer, offered = (own.annotation if own else Annotation()), Annotation()
     if review:
         answer = by_hand(cast)
+    elif stored.gold and not answer.judged:
+        # A hidden question must look like any other, and where those come with their pair, so does it.
+        answer = Annotation(by_hand(cast).spans if holds_pairs else None)
     elif imported and not answer.judged:
         # What a file brought is the owner's own word. Others get it as suggestions, unless it is only the spans
         # between which they are asked for relations.

@@ -99,6 +99,8 @@ class Users:
 
     def remove(self, name: str) -> None:
         """End an account, with its sessions and tokens. Its answers stay."""
+        if name == OWNER:
+            raise InputError("The built-in owner cannot be removed. Delete the project's .token to change its link.")
         with self._database.write() as connection:
             accounts.remove(connection, accounts.named(connection, name))
 

@@ -1,7 +1,7 @@
 """Records that carry other tools' votes: a `votes` list with an entry per labelling function."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,8 +25,13 @@ def class_names(file: Path | None, declared: Sequence[str]) -> Sequence[str]:
     return [str(name) for name in names]
 
 
-def one_record_per_vote(records: Iterable[Record], names: Sequence[str], prefix: str) -> Iterator[Record]:
-    """Such a record's own `label` is nobody's vote, and often the answer, so it is left out."""
+def one_record_per_vote(
+    records: Iterable[Record], names: Sequence[str], prefix: str, voters: Collection[str]
+) -> Iterator[Record]:
+    """Such a record's own `label` is nobody's vote, and often the answer, so it is left out.
+
+    An abstention is a record only for the `voters` that the project has, as it may take back an earlier vote.
+    """
     for record in records:
         votes = record.document.meta.get("votes")
         if not isinstance(votes, list):
@@ -39,6 +44,8 @@ def one_record_per_vote(records: Iterable[Record], names: Sequence[str], prefix:
         yield replace(bare, annotation=Annotation(spans), worker=IMPORTED) if is_pair else bare
         for column, vote in enumerate(votes):
             if vote in _ABSTAIN:
+                if f"{prefix}{column + 1}" in voters:
+                    yield replace(bare, annotation=Annotation(classes=()), worker=f"{prefix}{column + 1}")
                 continue
             if not isinstance(vote, str) and not (isinstance(vote, int) and 0 <= vote < len(names)):
                 raise InputError(

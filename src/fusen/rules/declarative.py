@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from hashlib import sha256
 from typing import Any, get_args
 
@@ -121,6 +121,23 @@ class Rule:
     @property
     def lists(self) -> c.Lists:
         return {piece.name: piece for piece in self.pieces() if isinstance(piece, c.WordList | c.PairList)}
+
+    @property
+    def entity_labels(self) -> set[str]:
+        return {label for piece in self.pieces() if isinstance(piece, c.Entity) for label in piece.labels}
+
+    def with_entity_renamed(self, old: str, new: str) -> "Rule":
+        def renamed(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(map(renamed, value))
+            if not isinstance(value, c.Node) or isinstance(value, c.WordList | c.PairList):
+                return value
+            parts = {field.name: renamed(getattr(value, field.name)) for field in fields(value)}
+            if isinstance(value, c.Entity):
+                parts["labels"] = tuple(new if label == old else label for label in value.labels)
+            return replace(value, **parts)
+
+        return replace(self, condition=renamed(self.condition), proposes=renamed(self.proposes))
 
     def to_json(self) -> dict[str, Any]:
         lists = {

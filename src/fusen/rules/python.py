@@ -126,7 +126,9 @@ class PythonRule:
                 results.append(apply(item))
             except Exception as error:  # the user's code may raise anything, and the other items must go on
                 results.append(None)
-                errors[position] = _described(error, getattr(getattr(self.function, "__code__", None), "co_filename", ""))
+                errors[position] = _described(
+                    error, getattr(getattr(self.function, "__code__", None), "co_filename", "")
+                )
         return results, errors
 
     def verdicts(self, corpus: Corpus) -> tuple[list[Verdict | None], dict[int, str]]:

@@ -52,7 +52,7 @@ def read_terms(path: Path, options: ReadOptions, labels: Collection[str], label:
     """`label` is for the entries that have none; `labels` are the project's, which a file may spell in any case."""
     name = file_name(path, options)
     if not path.is_file():
-        raise InputError(f"{path} does not exist.")
+        raise InputError(f"There is no file {path}.")
     rows: Iterator[Row]
     if name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".tab")):
         rows, term_at, label_at = _table(path, options, labels)

@@ -44,19 +44,23 @@ def _check_free(connection: Connection, label: Label, replaces: str | None = Non
 
 
 class Spellings:
-    """Labels that differ only in case or width are one label, spelt as it was first met. New ones are added."""
+    """Another case or width of a label, or its former name, means that label. New ones are added."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self.known = set(keys(connection))
+        self._renamed: dict[str, str] = state.get(connection, "renamed", {})
         self.added: list[Label] = []
+
+    def existing(self, kind: LabelKind, given: str) -> str | None:
+        names = {fold(name): name for own_kind, name in self.known if own_kind == kind}
+        return names.get(fold(given)) or names.get(fold(self._renamed.get(f"{kind} {fold(given)}", "")))
 
     def name(self, kind: LabelKind, given: str) -> str:
         if not given or (kind, given) in self.known:
             return given
-        for own_kind, name in self.known:
-            if own_kind == kind and fold(name) == fold(given):
-                return name
+        if name := self.existing(kind, given):
+            return name
         add(self._connection, Label(given, kind))
         self.known.add((kind, given))
         self.added.append(Label(given, kind))
@@ -81,6 +85,8 @@ def update(connection: Connection, name: str, label: Label) -> None:
     key = _key(connection, label.kind, name)
     if label.name != name:
         _check_free(connection, label, name)
+        renamed = {old: label.name if now == name else now for old, now in state.get(connection, "renamed", {}).items()}
+        state.put(connection, "renamed", renamed | {f"{label.kind} {fold(name)}": label.name})
         for end in (labels.c.head, labels.c.tail) if label.kind == "span" else ():
             connection.execute(labels.update().where(end == name).values({end: label.name}))
     connection.execute(labels.update().where(labels.c["key"] == key).values(_columns(label)))

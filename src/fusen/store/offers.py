@@ -129,3 +129,17 @@ def people_at_work(connection: Connection) -> dict[int, str]:
         select(offers.c.voter, voters.c.name).join(voters).where(offers.c.assigned, offers.c.time > time.time() - 3600)
     )
     return dict(connection.execute(query).all())
+
+
+def hidden_from(connection: Connection, name: str) -> set[int]:
+    """Gold documents, and those that others have answered and this person has had or may yet get."""
+    own = votes.alias()
+    has_had = exists().where(own.c.document == KEY, own.c.voter == person(name))
+    holds = exists().where(offers.c.document == KEY, offers.c.voter == person(name))
+    by_others = (
+        select(votes.c.document)
+        .join(voters)
+        .where(voters.c.kind.in_(["person", "reviewer"]), voters.c.name.not_in([name, IMPORTED]))
+    )
+    unfinished = (documents.c.missing > 0) | (documents.c.answers == 0) | has_had | holds
+    return set(connection.scalars(select(KEY).where(documents.c.gold | (KEY.in_(by_others) & unfinished))))

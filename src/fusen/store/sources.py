@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from fusen.core import NotFoundError
+from fusen.core import LabelKind, NotFoundError
 from fusen.core.batches import batches
 from fusen.store import state, votes
 from fusen.store.bulk import insert_rows
@@ -120,17 +120,28 @@ def term_labels(connection: Connection, key: int) -> dict[str, int]:
     return dict(connection.execute(query).all())
 
 
-def follow_label(connection: Connection, old: str, new: str | None) -> None:
-    """Make sources give a label's new name, or with None stop giving it."""
-    used = terms.c.label == old
-    connection.execute(terms.update().where(used).values(label=new) if new else terms.delete().where(used))
+def follow_label(connection: Connection, kind: LabelKind, old: str, new: str | None) -> None:
+    """Make sources give a label's new name, or with None stop giving it. What they have voted already follows it."""
+    if kind == "span":
+        used = terms.c.label == old
+        connection.execute(terms.update().where(used).values(label=new) if new else terms.delete().where(used))
     for source in all_sources(connection):
+        if kind not in source.votes_on:
+            continue
         label_map = {
             theirs: new or "-" if ours == old else ours for theirs, ours in source.options.get("map", {}).items()
         }
         if "*" not in label_map and source.kind not in (*TERM_KINDS, "llm"):
             label_map.setdefault(old, new or "-")
-        update(connection, source, options={**source.options, "map": label_map})
+        if "rule" in source.options and label_map.get(source.options["rule"]["label"]) == "-":
+            remove(connection, source.key)
+        else:  # a new edition stops any run that still has the old names
+            update(
+                connection,
+                source,
+                options={**source.options, "map": label_map},
+                edition=state.note_change(connection, "sources"),
+            )
 
 
 def set_failures(

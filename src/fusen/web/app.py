@@ -45,6 +45,8 @@ def _refuse(request: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
         status, detail = 422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
+        if first["loc"][0] == "body" and "json" not in request.headers.get("content-type", ""):
+            detail = "Send a JSON body, with `Content-Type: application/json`."
     elif isinstance(error, UnicodeError):
         status, detail = 422, "The request holds text that is not valid Unicode."
     else:

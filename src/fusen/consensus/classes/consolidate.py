@@ -63,7 +63,8 @@ def consolidate_classes(
             signals.select(~people), signals.select(people), certain, instances, background
         )
     else:
-        if method == "majority":
+        # A confusion matrix tells nothing of a voter who only ever names one class.
+        if method == "majority" or len(set(signals.voters.tolist())) == len(signals.voters):
             probabilities = normalised(np.where(settled[:, None], certain, signals.tallies()) + 1e-9)
         else:
             probabilities = softmax(dawid_skene(signals, only(certain)), axis=1)

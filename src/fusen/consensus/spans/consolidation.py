@@ -51,7 +51,11 @@ def consolidate_spans(polls: Sequence[Poll], labels: Sequence[str], method: Span
         if method == "majority" or not labels:
             spans |= {at: credited(poll, by_majority(poll)) for at, poll in (disputed | pool).items()}
         else:
-            spans |= _among_people(disputed, _shuffled([polls[at] for at in spans]), labels, method)
+            # Sources have no say here: one that marks nearly everything could otherwise overrule all who answered.
+            people = {at: replace(polls[at], ballots=polls[at].people) for at in (*disputed, *spans)}
+            spans |= _among_people(
+                {at: people[at] for at in disputed}, _shuffled([people[at] for at in spans]), labels, method
+            )
             lessons = [
                 replace(polls[at], ballots=[ballot for ballot in polls[at].ballots if ballot.weak], trusted=settled)
                 for at, settled in spans.items()

@@ -99,13 +99,11 @@ def explain(
     keep: Annotated[int | None, Body(description="Keep this reading, counted from 0. By default none is.")] = None,
 ) -> Response:
     """Read the reason why a document has a label. `about` is the span or the pair that is meant."""
-    if not caller.may("reviewer"):
-        # Which readings hold for an example would otherwise give away how others labelled it.
-        if example is None or (not about and project.rules.kind_of(label) != "class"):
-            raise HTTPException(403, "An annotator's explanation needs its example, and the spans that it is about.")
-        project.check_visible(example, caller.name)
+    # With no spans named, they would be taken from how others labelled the example.
+    if not caller.may("reviewer") and (example is None or (not about and project.rules.kind_of(label) != "class")):
+        raise HTTPException(403, "An annotator's explanation needs its example, and the spans that it is about.")
     spans: tuple[Span, ...] = annotation_from_json({"spans": about}).spans or ()
     explained = project.explain(
-        text, label, example, against=against, about=spans, reading=keep or 0, dry_run=keep is None
+        text, label, example, against=against, about=spans, reading=keep or 0, voter=caller.name, dry_run=keep is None
     )
     return Json(explained.to_json(with_ids=False))

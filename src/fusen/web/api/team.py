@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
 
 from fusen.core import LabelKind
 from fusen.project.quality import agreement_map
@@ -33,6 +34,9 @@ def policy(project: TheProject) -> Policy:
 
 
 @router.put("/assignment", dependencies=OWNERS)
-def set_policy(project: TheProject, policy: Policy) -> Policy:
-    """Change how documents are handed out."""
-    return project.assign(**asdict(policy))
+async def set_policy(request: Request, project: TheProject, policy: Policy) -> Policy:
+    """Change the settings that the body names."""
+    named = await request.json()
+    return await run_in_threadpool(
+        project.assign, **{key: each for key, each in asdict(policy).items() if key in named}
+    )

@@ -33,7 +33,7 @@ function row(source) {
 
 async function load() {
   const { sources, pipelines } = await api("GET", "sources");
-  const shown = sources.filter((source) => source.votes_on.includes("span") || source.kind !== "rules");
+  const shown = sources.filter((source) => source.votes_on.includes("span") || !["rules", "imported"].includes(source.kind));
   const header = [_("Source"), _("Coverage"), _("Spans"), _("Precision"), _("Recall"), _("Failed"), _("Dropped"), ""];
   replace(byId("sources"), shown.length ? table(header, shown.map(row)) : h("p", { class: "empty muted" }, _("Sources pre-label your text, so that you only correct. Add one below.")));
   replace(byId("pipelines"), pipelines.map((name) => h("option", {}, name)));
