@@ -6,6 +6,7 @@ Defaults were chosen on the documents whose `meta.split` is not "test", so the t
 """
 
 import sys
+import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -77,21 +78,27 @@ def fusen(polls, labels, method="model"):
 
 
 def peer(script, polls, labels):
-    """A peer's spans and seconds. It gets Fusen's tokens as BIO tags; making them is not counted."""
+    """A peer's spans from BIO tags over Fusen's tokens; the seconds of its fit, and from spans to spans."""
     tags = TagSet(tuple(labels))
     names = [
         "O" if place == OUTSIDE else f"{'B' if place in (BEGIN, SINGLE) else 'I'}-{labels[owner]}"
         for place, owner in zip(tags.places, tags.owners, strict=True)
     ]
+    started = time.perf_counter()
     job = [
         {
             "words": poll.tokens.words,
-            "tags": {each.voter: [names[tag] for tag in tags.encode(poll.tokens, each.spans)] for each in poll.ballots},
+            "tags": {
+                each.voter: [names[tag] for tag in tags.encode(poll.tokens, each.spans).tolist()]
+                for each in poll.ballots
+            },
         }
         for poll in polls
     ]
+    tagging = time.perf_counter() - started
     result = run_peer("crowd", script, job)
-    return list(map(from_bio, (poll.tokens for poll in polls), result["tags"])), result["seconds"]
+    spans, decoding = timed(list, map(from_bio, (poll.tokens for poll in polls), result["tags"]))
+    return spans, result["seconds"], tagging + result.get("preparing", 0) + result["seconds"] + decoding
 
 
 def from_bio(tokens, tags):
@@ -127,11 +134,12 @@ def speed(names):
         crowd = Crowd.load(name)
         votes, labels = crowd.votes_alone(), crowd.labels
         fusen(crowd.polls(Featurizer(language_of(name)))[:50], labels)  # loading is counted for nobody
-        theirs, their_seconds = peer("crowd_kit", votes, labels)
         ours, seconds = timed(fusen, votes, labels)
+        theirs, fitting, whole = peer("crowd_kit", votes, labels)
         scores = [f1(crowd.records, ours), f1(crowd.records, theirs)]
-        rows.append([name, seconds, their_seconds, their_seconds / seconds, *scores])
-    report("From votes alone", ["set", "Fusen s", "crowd-kit s", "× crowd-kit", "Fusen F1", "crowd-kit F1"], rows)
+        rows.append([name, seconds, whole, whole / seconds, fitting, fitting / seconds, *scores])
+    header = ["set", "Fusen s", "crowd-kit s", "×", "its fit alone, s", "×", "Fusen F1", "crowd-kit F1"]
+    report("From votes alone, spans in and spans out", header, rows)
     crowd = Crowd.load(names[0])
     featurize = Featurizer(language_of(crowd.name), open_encoder(EncoderSpec(DEFAULT_ENCODER)))
     polls, encoding = timed(crowd.polls, featurize)

@@ -8,7 +8,7 @@ import pandas as pd
 from crowdkit.aggregation import DawidSkene
 
 documents = json.load(sys.stdin)
-rows, first = [], 0
+began, rows, first = time.perf_counter(), [], 0
 for document in documents:
     for worker, tags in document["tags"].items():
         rows += [(first + token, worker, tag) for token, tag in enumerate(tags)]
@@ -18,4 +18,12 @@ started = time.perf_counter()
 found = DawidSkene().fit_predict(answers)
 seconds = time.perf_counter() - started
 tags = iter(found.reindex(range(first), fill_value="O"))
-print(json.dumps({"seconds": seconds, "tags": [[next(tags) for _ in document["words"]] for document in documents]}))
+print(
+    json.dumps(
+        {
+            "seconds": seconds,
+            "preparing": started - began,
+            "tags": [[next(tags) for _ in document["words"]] for document in documents],
+        }
+    )
+)

@@ -66,7 +66,9 @@ def test_any_votes_give_whole_spans_and_keep_what_everyone_marked(method, polls)
             assert set.intersection(*(set(ballot.spans) for ballot in each.people)) <= set(found.spans)
         if each.trusted is None:
             for span in found.spans:
-                assert {ballot.voter for ballot in each.people or each.ballots if span in ballot.spans} <= set(span.sources)
+                assert {ballot.voter for ballot in each.people or each.ballots if span in ballot.spans} <= set(
+                    span.sources
+                )
             if not any(a.overlaps(b) for ballot in each.ballots for a, b in pairwise(sorted(set(ballot.spans)))):
                 assert not any(a.overlaps(b) for a, b in pairwise(sorted(set(found.spans))))
 

@@ -1,6 +1,5 @@
 """The `fusen` command. Each command imports what it needs, so that `--help` is instant."""
 
-import gc
 import io
 import os
 import sys
@@ -9,6 +8,7 @@ import typer
 
 from fusen.cli import data, explaining, models, serving, sources, studies, team
 from fusen.core import FusenError
+from fusen.core.garbage import seldom_collecting
 
 app = typer.Typer(
     help="Turn raw Japanese, Chinese and English text into labelled data and a served extractor.",
@@ -21,9 +21,9 @@ for module in (serving, data, models, sources, explaining, studies, team):
     app.add_typer(module.commands)
 
 
+@seldom_collecting()
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    gc.set_threshold(50_000)  # documents make many small objects and no cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe may default to a code page with no Japanese
     try:

@@ -16,6 +16,7 @@ from fusen.core.values import (
     Span,
     Vote,
     VoterKind,
+    are_apart,
     no_progress,
     without_overlaps,
 )
@@ -39,6 +40,7 @@ __all__ = [
     "Span",
     "Vote",
     "VoterKind",
+    "are_apart",
     "no_progress",
     "without_overlaps",
 ]

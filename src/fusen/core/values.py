@@ -46,13 +46,25 @@ class Span:
         return self.end - self.start
 
 
+def are_apart(spans: Iterable[Span]) -> bool:
+    """Whether spans are in text order and none overlaps the next, as most lists of them are."""
+    end = 0
+    for span in spans:
+        if span.start < end:
+            return False
+        end = span.end
+    return True
+
+
 def without_overlaps(spans: Iterable[Span]) -> list[Span]:
     """Keep each span that overlaps no earlier kept one, and return those in text order."""
-    taken = bytearray()
+    spans = list(spans)
+    if are_apart(spans):
+        return spans
+    taken = bytearray(max(span.end for span in spans))
     kept = []
     for span in spans:
         if taken.find(1, span.start, span.end) < 0:
-            taken.extend(bytes(max(0, span.end - len(taken))))
             taken[span.start : span.end] = b"\1" * span.length
             kept.append(span)
     return sorted(kept, key=lambda span: span.start)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,11 +54,17 @@ class TagSet:
     def encode(self, tokens: Tokens, spans: Iterable[Span]) -> Integers:
         """Tag the tokens that spans touch. Of overlapping spans the longest is kept."""
         tags = np.zeros(len(tokens), np.int64)
-        covered = ((tokens.covering(span.start, span.end), span.label) for span in spans)
-        token_spans = [Span(at.start, at.stop, label) for at, label in covered if at and label in self.labels]
-        for span in without_overlaps(sorted(token_spans, key=lambda span: (-span.length, span))):
-            base = 4 * self.labels.index(span.label)
-            tags[span.start : span.end] = base + INSIDE
-            tags[span.start] = base + BEGIN
-            tags[span.end - 1] = base + (END if span.length > 1 else SINGLE)
+        covered = [(tokens.covering(span.start, span.end), span.label) for span in spans if span.label in self.labels]
+        if any(second.start < first.stop for (first, _), (second, _) in pairwise(covered)):
+            ranked = sorted(
+                (Span(at.start, at.stop, label) for at, label in covered if at), key=lambda each: (-each.length, each)
+            )
+            covered = [(range(each.start, each.end), each.label) for each in without_overlaps(ranked)]
+        for at, label in covered:
+            base = 4 * self.labels.index(label)
+            if len(at) > 1:
+                tags[at.start + 1 : at.stop - 1] = base + INSIDE
+                tags[at.start], tags[at.stop - 1] = base + BEGIN, base + END
+            elif at:
+                tags[at.start] = base + SINGLE
         return tags

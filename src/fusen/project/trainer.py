@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from fusen.core import FusenError, no_progress
+from fusen.core.garbage import seldom_collecting
 from fusen.encoder import Encoder, EncoderError, EncoderSpec, is_prepared, open_encoder
 from fusen.project import jobs, planning, training
 from fusen.project.freshness import apply_sources, consensus_is_stale, is_quick
@@ -150,6 +151,7 @@ def _exit_with_parent() -> None:
     os._exit(0)
 
 
+@seldom_collecting()
 def main(root: str) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):

@@ -33,10 +33,9 @@ class Tokens:
     def split_for(self, spans: Iterable[Span]) -> tuple["Tokens", list[int]]:
         """Cut tokens so that no span ends inside one. Also gives the token each new one came from."""
         cuts: dict[int, set[int]] = {}
-        for span in spans:
-            for offset in (span.start, span.end):
-                for token in self.covering(offset, offset):
-                    cuts.setdefault(token, set()).add(offset)
+        for offset in {edge for span in spans for edge in (span.start, span.end)}.difference(self.starts, self.ends):
+            for token in self.covering(offset, offset):
+                cuts.setdefault(token, set()).add(offset)
         if not cuts:
             return self, list(range(len(self)))
         starts, ends, parents = [], [], []

@@ -27,6 +27,7 @@ from fusen.consensus.spans.verdicts import (
 )
 from fusen.core import InputError, Span, without_overlaps
 from fusen.core.batches import batches
+from fusen.core.garbage import seldom_collecting
 from fusen.learn.compiled import one_blas_thread
 
 _MOST_POOL_WEIGHT = 0.3
@@ -38,6 +39,7 @@ _CONTEXT_TOKENS = 40_000  # of settled documents, which only inform the rest
 Spans = dict[int, tuple[Span, ...]]
 
 
+@seldom_collecting()
 def consolidate_spans(polls: Sequence[Poll], labels: Sequence[str], method: SpanMethod = "model") -> SpanConsensus:
     """Decide each document's spans, and judge the voters by the result."""
     if method not in SPAN_METHODS:
@@ -47,12 +49,13 @@ def consolidate_spans(polls: Sequence[Poll], labels: Sequence[str], method: Span
     spans = {at: kept for at, poll in enumerate(polls) if (kept := untouched(poll)) is not None}
     disputed = {at: poll for at, poll in enumerate(polls) if poll.checked and at not in spans}
     pool = {at: poll for at, poll in enumerate(polls) if poll.ballots and not poll.checked}
+    worth = 1.0
     with one_blas_thread():
         if method == "majority" or not labels:
             spans |= {at: credited(poll, by_majority(poll)) for at, poll in (disputed | pool).items()}
         else:
             # Sources have no say here: one that marks nearly everything could otherwise overrule all who answered.
-            people = {at: replace(polls[at], ballots=polls[at].people) for at in (*disputed, *spans)}
+            people = {at: _people_alone(polls[at]) for at in (*disputed, *spans)}
             spans |= _among_people(
                 {at: people[at] for at in disputed}, _shuffled([people[at] for at in spans]), labels, method
             )
@@ -60,10 +63,16 @@ def consolidate_spans(polls: Sequence[Poll], labels: Sequence[str], method: Span
                 replace(polls[at], ballots=[ballot for ballot in polls[at].ballots if ballot.weak], trusted=settled)
                 for at, settled in spans.items()
             ]
-            spans |= _among_sources(pool, _shuffled(lessons), labels, method)
+            of_pool, worth = _among_sources(pool, _shuffled(lessons), labels, method)
+            spans |= of_pool
     weights = _pool_weights(pool, spans, sum(poll.checked for poll in polls), method)
+    weights = {at: worth * weight for at, weight in weights.items()}
     verdicts = [Verdict(spans.get(at, ()), weights.get(at, float(poll.checked))) for at, poll in enumerate(polls)]
     return SpanConsensus(verdicts, habits(polls, verdicts))
+
+
+def _people_alone(poll: Poll) -> Poll:
+    return poll if len(poll.people) == len(poll.ballots) else replace(poll, ballots=poll.people)
 
 
 def _among_people(disputed: dict[int, Poll], settled: list[Poll], labels: list[str], method: SpanMethod) -> Spans:
@@ -74,11 +83,14 @@ def _among_people(disputed: dict[int, Poll], settled: list[Poll], labels: list[s
         grid = Grid([*group.values(), *_some(context)], labels)
         found = label_model(grid) if method == "model" else dawid_skene(grid)
         for (at, poll), candidates in zip(group.items(), found, strict=False):
-            spans[at] = credited(poll, decided(poll, candidates, unanimous(poll.people), floor, vague))
+            spans[at] = credited(poll, decided(poll, candidates, unanimous(poll), floor, vague))
     return spans
 
 
-def _among_sources(pool: dict[int, Poll], lessons: list[Poll], labels: list[str], method: SpanMethod) -> Spans:
+def _among_sources(
+    pool: dict[int, Poll], lessons: list[Poll], labels: list[str], method: SpanMethod
+) -> tuple[Spans, float]:
+    """The pool's spans, and from 0 to 1 how much a tagger can learn from them."""
     trials = [poll for poll in lessons if poll.ballots]
     informed = len(trials) >= FEWEST_TEXTS
     tested = {span.label for poll in trials for span in marked_spans(poll)} if informed else set()
@@ -86,23 +98,24 @@ def _among_sources(pool: dict[int, Poll], lessons: list[Poll], labels: list[str]
 
     def standing(poll: Poll) -> list[Span]:
         """A source's word stands for as long as people have not shown what it is worth."""
-        agreed = [span for span in unanimous(poll.ballots) if len(poll.ballots) > 1 or span.label not in tested]
+        agreed = [span for span in unanimous(poll) if len(poll.ballots) > 1 or span.label not in tested]
         ranked = by_priority(poll) if method == "model" and (registered or informed) else []
         return agreed + without_overlaps([*agreed, *(span for span in ranked if span.label not in tested)])
 
-    spans = {}
+    spans, worth = {}, 1.0
     for group, context in _groups(pool, lessons):
         polls, floor = list(group.values()), FLOOR
         if method == "dawid-skene":
             found = dawid_skene(Grid([*polls, *_some(context)], labels))
         elif polls[0].features and len(context) >= FEWEST_TEXTS:
-            found = taught_model(Grid([*context, *polls], labels), len(context))[len(context) :]
-            floor = balanced_floor(found)
+            found, worth = taught_model(Grid([*context, *polls], labels), len(context))
+            floor = balanced_floor(found := found[len(context) :])
         else:
             found = label_model(Grid([*(polls if registered else trimmed(polls)), *_some(context)], labels))
         for (at, poll), candidates in zip(group.items(), found, strict=False):
             spans[at] = credited(poll, decided(poll, candidates, standing(poll), floor))
-    return spans
+    # Only the pool can teach a label that no trusted document has met.
+    return spans, worth if all(span.label in tested for each in spans.values() for span in each) else 1.0
 
 
 def _groups(polls: dict[int, Poll], settled: list[Poll]) -> Iterator[tuple[dict[int, Poll], list[Poll]]]:

@@ -17,7 +17,7 @@ _FAINT = 0.02
 
 
 def marked_spans(poll: Poll) -> list[Span]:
-    return [span for spans in (poll.trusted or (), *(ballot.spans for ballot in poll.ballots)) for span in spans]
+    return [*(poll.trusted or ()), *poll.backers]
 
 
 class Grid:

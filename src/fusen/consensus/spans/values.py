@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 from fusen.core import Span
@@ -30,7 +31,7 @@ class Ballot:
     priority: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Poll:
     """A document with one ballot from each voter who saw it. `trusted` is a reviewer's decision."""
 
@@ -39,13 +40,23 @@ class Poll:
     features: Features | None = None
     trusted: Sequence[Span] | None = None
 
-    @property
+    @cached_property
+    def backers(self) -> dict[Span, list[str]]:
+        """Who marked each span."""
+        backers: dict[Span, list[str]] = {}
+        for ballot in self.ballots:
+            for span in ballot.spans:
+                if ballot.voter not in (voters := backers.setdefault(span, []))[-1:]:
+                    voters.append(ballot.voter)
+        return backers
+
+    @cached_property
     def people(self) -> list[Ballot]:
         return [ballot for ballot in self.ballots if not ballot.weak]
 
     @property
     def checked(self) -> bool:
-        return self.trusted is not None or any(not ballot.weak for ballot in self.ballots)
+        return self.trusted is not None or bool(self.people)
 
 
 @dataclass(frozen=True, slots=True)
