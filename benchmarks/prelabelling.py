@@ -33,11 +33,11 @@ def gain(name):
         project.sources.add("dictionary", "examples")
         if MODELS[name]:
             project.sources.add("model", MODELS[name])
-        _, seconds = timed(project.apply)
+        project.apply()
         project.import_(train[EXAMPLES : EXAMPLES + CORRECTED])
         runs = project.compare(dev)
     rows = [[each["training"], each["corrections"], each["pseudo_labels"], 100 * each["f1"]] for each in runs]
-    title = f"{name}: {len(train):,} documents, sources applied in {seconds:.0f} s"
+    title = f"{name}: {len(train):,} documents"
     report(title, ["training", "corrected", "pseudo-labelled", "dev F1"], rows)
 
 

@@ -8,7 +8,7 @@ from support import spans_only
 
 from fusen.core import InputError
 from fusen.learn import Featurizer, TrainingSet, fit_tagger
-from fusen.learn.cross_fitting import out_of_fold
+from fusen.learn.cross_fitting import assign_folds
 from fusen.learn.personal import fit_matrix, fit_shared, personal_tagger
 from fusen.learn.tagger_training import Objective
 from fusen.metrics import Scores
@@ -67,16 +67,8 @@ def test_the_gradient_through_a_matrix_matches_the_loss():
     assert objective(point)[1] @ step == pytest.approx(slope, rel=0.02)
 
 
-def test_out_of_fold_predictions_do_not_repeat_a_wrong_label():
-    texts, spans = map(list, zip(*ANSWERS[:100], strict=True))
-    wrong = texts[0].tokens.span(len(texts[0].tokens) - 1, len(texts[0].tokens), "PER")
-    done = []
-    found = out_of_fold([*texts, *[texts[0]] * 9], [[wrong], *spans[1:], *[[wrong]] * 9], LABELS, 3, 0, done.append)
-    assert wrong not in found[0].spans and found[0].fold == found[-1].fold
-    assert sum(done) == len(found) and {each.fold for each in found} == {0, 1, 2}
-    np.testing.assert_allclose(found[1].marginals.sum(axis=1), np.ones(len(texts[1].tokens)), atol=1e-4)
-
-
-def test_one_text_cannot_be_cross_validated():
+def test_copies_of_a_text_share_a_fold_and_one_text_cannot_be_cross_validated():
+    folds = assign_folds(["a", "b", "c", "d", "a", "a"], 3)
+    assert set(folds) == {0, 1, 2} and folds[0] == folds[4] == folds[5]
     with pytest.raises(InputError, match="two different"):
-        out_of_fold([TEXTS[0]] * 2, [[], []], LABELS)
+        assign_folds(["a", "a"], 3)

@@ -1,34 +1,21 @@
-"""Out-of-fold predictions: each text is tagged by a tagger that never saw its labels."""
+"""Folds, and taggers that never saw the fold that they tag."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from fusen.core import InputError, Progress, Span, no_progress
-from fusen.core.arrays import Floats
-from fusen.learn.compiled import one_blas_thread
-from fusen.learn.features import Features
+from fusen.core import InputError
 from fusen.learn.tagger import Tagger
 from fusen.learn.tagger_training import ITERATIONS, TrainingSet, fit_tagger
 
 
-@dataclass(frozen=True, slots=True)
-class HeldOut:
-    """What a tagger that did not see a text makes of it. `marginals` is tokens × tags."""
-
-    fold: int
-    marginals: Floats
-    spans: list[Span]
-
-
-def assign_folds(texts: Sequence[Features], count: int, seed: int = 0) -> list[int]:
+def assign_folds(texts: Sequence[str], count: int) -> list[int]:
     """Deal texts into at most `count` folds. Copies of a text share a fold, or one would give the other away."""
-    distinct = list(dict.fromkeys(each.tokens.text for each in texts if len(each.tokens)))
+    distinct = list(dict.fromkeys(text for text in texts if text.strip()))
     if min(count, len(distinct)) < 2:
         raise InputError("Cross-validation needs at least two folds and two different labelled texts.")
-    folds = dict(zip(distinct, (np.random.default_rng(seed).permutation(len(distinct)) % count).tolist(), strict=True))
-    return [folds.get(each.tokens.text, 0) for each in texts]
+    folds = dict(zip(distinct, (np.random.default_rng(0).permutation(len(distinct)) % count).tolist(), strict=True))
+    return [folds.get(text, 0) for text in texts]
 
 
 def fit_folds(
@@ -48,24 +35,3 @@ def fit_folds(
             if fold != held_out:
                 teach(data, position)
         yield fit_tagger(data, previous[held_out] if previous else None, iterations)
-
-
-def out_of_fold(
-    texts: Sequence[Features],
-    spans: Sequence[Sequence[Span]],
-    labels: Sequence[str],
-    folds: int = 5,
-    seed: int = 0,
-    progress: Progress = no_progress,
-) -> list[HeldOut]:
-    """One prediction per text, over its own tokens and the tags of `TagSet(labels)`."""
-    assigned = assign_folds(texts, folds, seed)
-    found = {}
-    for fold, tagger in enumerate(fit_folds(labels, assigned, lambda data, at: data.add_spans(texts[at], spans[at]))):
-        with one_blas_thread():
-            for at, text in enumerate(texts):
-                if assigned[at] == fold:
-                    scores = tagger.scores(text)
-                    found[at] = HeldOut(fold, tagger.expectations(scores)[0], tagger.spans(text, scores))
-        progress(assigned.count(fold))
-    return [found[at] for at in range(len(texts))]

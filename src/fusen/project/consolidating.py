@@ -6,7 +6,7 @@ from typing import Any
 
 from fusen.consensus import settle
 from fusen.consensus.classes import METHODS
-from fusen.consensus.spans import Habits
+from fusen.consensus.spans import INFERRED, Habits
 from fusen.core import Annotation, InputError, Progress, Span, Vote, no_progress
 from fusen.core.batches import batches
 from fusen.metrics import Evaluation
@@ -69,7 +69,13 @@ def derive(
         links, classes = winners[0].get(key), winners[1].get(key)
         annotation = Annotation.linking(
             spans_of(row),
-            None if links is None else [link_of((item.head, item.tail), *won) for item, *won in links],  # type: ignore[arg-type]
+            None
+            if links is None
+            else [
+                link_of((each.head, each.tail), outcome, score)
+                for each, outcome, score in links
+                if each.head and each.tail
+            ],
         )
         annotation = replace(annotation, classes=None if classes is None else tuple(name for _, name, _ in classes))
         annotation = annotation.over(_by_people(row[1]))
@@ -112,7 +118,7 @@ def _report(snapshot: Snapshot, derived: dict[int, Vote], voters: list[dict[str,
         if stored.gold:
             others = [vote for vote in without_gold(cast) if vote.kind != "consensus"]
             on_gold.add(settle(cast), settle([*others, derived[stored.key]] if stored.key in derived else others))
-    inferred = sum(span.sources == ("inferred",) for vote in derived.values() for span in vote.annotation.spans or ())
+    inferred = sum(span.sources == INFERRED for vote in derived.values() for span in vote.annotation.spans or ())
     count = sum(vote.annotation.judged for vote in derived.values())
     return ConsensusReport(snapshot.method, count, inferred, voters, on_gold.to_json() if on_gold.kinds else None)
 

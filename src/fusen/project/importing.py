@@ -13,10 +13,11 @@ from fusen.core.errors import located
 from fusen.formats.lines import stem
 from fusen.project.pair_records import read_as_pair
 from fusen.project.workspace import Workspace
-from fusen.store import documents, labels, state, votes
+from fusen.store import documents, labels, sources, state, votes
 from fusen.store.bulk import BATCH
 
 _BATCH_CHARACTERS = 4_000_000
+_TELLING_RECORDS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +88,10 @@ class _Import:
         stored, known = self._store_documents(records)
         if self._options.text_only:
             return
+        # Unlabelled pairs have no `label` to tell them by, but nothing else has exactly two spans in every record.
+        all_twos = len(records) >= _TELLING_RECORDS and all(len(each.annotation.spans or ()) == 2 for each in records)
+        if all_twos and any(kind == "relation" for kind, _ in self._spellings.known):
+            self._note_pairs()
         history = votes.history(self._connection, known)
         new, gold = [], []
         for record, document in zip(records, stored, strict=True):
@@ -142,12 +147,18 @@ class _Import:
             [name for each, name in self._spellings.known if each == wanted] for wanted in ("relation", "class")
         )
         pair = read_as_pair(annotation, relations, classes)
-        if pair and not self._has_pairs:
+        if pair:
+            self._note_pairs()
+        return pair
+
+    def _note_pairs(self) -> None:
+        if not self._has_pairs:
             self._has_pairs = True
             state.put(self._connection, "pair_records", True)
             if state.get(self._connection, "relation_distance") is None:  # the file has chosen its pairs already
                 state.put(self._connection, "relation_distance", limits.DOCUMENT_CHARACTERS)
-        return pair
+                state.note_change(self._connection, "labels")
+                sources.start_relations_again(self._connection)
 
     def _if_new(self, vote: Vote, history: list[Vote]) -> Vote | None:
         """Complete a vote from the voter's current one; or drop it, if an import already brought it.

@@ -13,7 +13,6 @@ from fusen.encoder import Encoder
 from fusen.learn import Model, Tagger, TrainingSet, fit_tagger
 from fusen.learn.classifier import Classifier
 from fusen.learn.classifier_training import fit_classifier
-from fusen.learn.neural import NeuralTagger
 from fusen.project.elections import READ_ITEMS, Election
 from fusen.project.snapshot import Snapshot, without_gold
 from fusen.project.workspace import Workspace
@@ -129,8 +128,7 @@ def teach(
             [each for each in lessons if not each.checked], lambda each: len(each.text), _QUICK_POOL_CHARACTERS
         )
         lessons = [each for each in lessons if each.checked] + pool
-    start = None if isinstance(previous.tagger, NeuralTagger) else previous.tagger
-    tagger = tagger or _teach_tagger(workspace, snapshot.names("span"), lessons, encoder, start, progress)
+    tagger = tagger or _teach_tagger(workspace, snapshot.names("span"), lessons, encoder, previous.tagger, progress)
     relations, related = _teach_classifier(workspace, snapshot, "relation", encoder, previous.relations, progress)
     classes, classed = _teach_classifier(workspace, snapshot, "class", encoder, previous.classes, progress)
     spec, fingerprint = (workspace.encoder_spec, encoder.fingerprint) if encoder else (None, None)

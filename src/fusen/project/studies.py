@@ -11,6 +11,7 @@ from fusen.core import InputError, Progress, Record, Vote
 from fusen.core.batches import batches, sample_within
 from fusen.encoder import Encoder
 from fusen.learn import Features, Model
+from fusen.learn.cross_fitting import assign_folds
 from fusen.metrics import Evaluation, HeatMap
 from fusen.project.consolidating import derive
 from fusen.project.evaluating import evaluate
@@ -29,13 +30,6 @@ def _people(cast: list[Vote]) -> list[Vote]:
 
 def _rules(cast: list[Vote]) -> list[Vote]:
     return [vote for vote in cast if vote.kind == "rule"]
-
-
-def _folds(rows: Sequence[Row], count: int) -> list[int]:
-    """Copies of a text share a fold, or one would give the other away."""
-    texts = sorted({stored.document.text for stored, _ in rows}, key=lambda text: crc32(text.encode()))
-    fold_of = {text: at % count for at, text in enumerate(texts)}
-    return [fold_of[stored.document.text] for stored, _ in rows]
 
 
 class Study:
@@ -66,7 +60,9 @@ class Study:
         """People's labels in batches, each with a model that learnt from the other folds alone."""
         if folds < 2 or len({stored.document.text for stored, _ in self._checked}) < folds:
             raise InputError("Cross-validation needs at least two folds, and a labelled document for each.")
-        assigned = list(zip(self._checked, _folds(self._checked, folds), strict=True))
+        assigned = list(
+            zip(self._checked, assign_folds([stored.document.text for stored, _ in self._checked], folds), strict=True)
+        )
         for fold in range(folds):
             model = self._trained((stored, _people(cast)) for (stored, cast), own in assigned if own != fold)
             left_out = (Record(stored.document, by_hand(cast)) for (stored, cast), own in assigned if own == fold)

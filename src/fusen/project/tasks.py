@@ -2,20 +2,22 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection
 
-from fusen.consensus import by_hand
+from fusen.consensus import by_hand, settle
 from fusen.core import IMPORTED, Annotation, Document, NotFoundError, Vote
 from fusen.formats.records import annotation_to_json, span_to_json
 from fusen.project.users import role_of
 from fusen.project.workspace import Workspace
 from fusen.store import accounts, comments, documents, offers, policy, state, votes
+from fusen.store.accounts import Role
 from fusen.store.comments import Comment
 from fusen.store.documents import Stored
+from fusen.store.labels import HUMAN
 from fusen.text import Tokens
 from fusen.text.pairs import Pair
 
@@ -104,6 +106,22 @@ def visible(connection: Connection, name: str, id: str) -> Stored:
     return stored
 
 
+def _starting_point(
+    stored: Stored, history: list[Vote], role: Role, pairs_given: bool
+) -> tuple[Annotation, Annotation]:
+    """For someone who has not answered yet: the labels that stand already, and those that a file suggests."""
+    if stored.gold:
+        # A hidden question must look like any other, and where those come with their pair, so does it.
+        gold = settle([vote for vote in history if vote.kind == "gold"])
+        return Annotation(gold.spans if pairs_given else None), Annotation()
+    imported = vote.annotation if (vote := vote_of(history, IMPORTED)) else Annotation()
+    # What a file brought is the owner's own word. Others get it as suggestions, unless it is only the spans
+    # between which they are asked for relations.
+    if role == "owner" or (pairs_given and imported.relations is None):
+        return imported, Annotation()
+    return Annotation(), imported
+
+
 def open_task(workspace: Workspace, suggester: "Suggester", name: str, id: str | None) -> Task | None:
     """The document with this id, or else the person's next one."""
     with workspace.database.write() as connection:
@@ -115,51 +133,26 @@ def open_task(workspace: Workspace, suggester: "Suggester", name: str, id: str |
     with workspace.database.read() as connection:
         history = votes.history(connection, [stored.key])[stored.key]
         said = comments.on(connection, stored.key)
-        before, after = votes.neighbours(connection, name, stored.key)
-        holds_pairs = state.get(connection, "pair_records", False)
+        neighbours = votes.neighbours(connection, name, stored.key)
+        pairs_given = state.get(connection, "pair_records", False) if stored.gold else suggester.asks_for_relations()
         blind = offer.assigned and is_blind(connection, name, stored)
-    cast = list({(vote.voter, vote.kind): vote for vote in history if vote.current}.values())
-    own, imported = vote_of(cast, name), vote_of(history, IMPORTED)
-    others = [
-        vote
-        for vote in cast
-        if vote.kind not in ("rule", "consensus") and vote.annotation.judged and vote not in (own, imported)
-    ]
+    cast = [vote for vote in history if vote.current]
+    own, judged = vote_of(cast, name), (vote for vote in cast if vote.annotation.judged)
+    others = [vote for vote in judged if vote.kind in HUMAN and vote is not own and vote.voter != IMPORTED]
     oversees = role != "annotator" and not offer.assigned
-    review = oversees and bool(others)
-    answer, offered = (own.annotation if own else Annotation()), Annotation()
+    review = oversees and (bool(others) or stored.gold)
     if review:
-        answer = by_hand(cast)
-    elif stored.gold and not answer.judged:
-        # A hidden question must look like any other, and where those come with their pair, so does it.
-        answer = Annotation(by_hand(cast).spans if holds_pairs else None)
-    elif imported and not answer.judged:
-        # What a file brought is the owner's own word. Others get it as suggestions, unless it is only the spans
-        # between which they are asked for relations.
-        if role == "owner" or (imported.annotation.relations is None and suggester.asks_for_relations()):
-            answer = imported.annotation
-        else:
-            offered = imported.annotation
-    tokens, suggestions, pairs = suggester.suggest(
-        stored, cast, answer, offered, [each for each in others if each.kind != "gold"]
-    )
+        answer, offered, revision = by_hand(cast), Annotation(), sum(vote.kind == "reviewer" for vote in history)
+    elif own and own.annotation.judged:
+        answer, offered, revision = own.annotation, Annotation(), own.revision
+    else:
+        (answer, offered), revision = _starting_point(stored, history, role, pairs_given), own.revision if own else 0
+    tokens, suggestions, pairs = suggester.suggest(stored, cast, answer, offered, others)
     if suggestions.judged:
         with workspace.database.write() as connection:
             offers.note_suggestions(connection, voter, stored.key, annotation_to_json(suggestions))
-    revision = sum(vote.kind == "reviewer" for vote in history) if review else own.revision if own else 0
-    task = Task(
-        stored.document,
-        tokens,
-        suggestions,
-        answer,
-        pairs,
-        revision,
-        stored.gold and oversees,
-        review,
-        said,
-        before,
-        after,
-    )
-    if not oversees:
-        task = replace(task, comments=[each for each in said if name in (each.author, each.recipient)])
-    return replace(task, suggestions=Annotation(), pairs=pairs if answer.spans else []) if blind else task
+    if blind:
+        suggestions, pairs = Annotation(), pairs if answer.spans else []
+    said = [each for each in said if oversees or name in (each.author, each.recipient)]
+    gold = stored.gold and oversees
+    return Task(stored.document, tokens, suggestions, answer, pairs, revision, gold, review, said, *neighbours)

@@ -38,6 +38,7 @@ class Trainer:
         self._reported: dict[str, object] = {}
         self._handled: tuple[dict[str, int], Encoder | None] | None = None
         self._next_consolidation = 0.0
+        self._retrained_last = False
         self._share = 0.0
         self._pool_can_grow = True
         if spec := workspace.encoder_spec:
@@ -69,14 +70,17 @@ class Trainer:
         encoder = self._encoder
         with self._workspace.database.read() as connection:
             changes, waiting = state.changes(connection), state.get(connection, "jobs", [])
+        # In a busy team there is always a change, so retraining takes turns with the longer work.
+        changed, retrained_last = self._handled != (changes, encoder), self._retrained_last
+        self._retrained_last = False
         try:
-            if self._handled != (changes, encoder):
-                self._error, self._pool_can_grow = None, False
-                self._follow_changes(changes, encoder)
-            elif waiting:
+            if waiting and (retrained_last or not changed):
                 self._do(waiting[0], encoder)
-            elif self._consolidation_is_due():
+            elif (retrained_last or not changed) and self._consolidation_is_due():
                 self._consolidate(encoder)
+            elif changed:
+                self._error, self._pool_can_grow, self._retrained_last = None, False, True
+                self._follow_changes(changes, encoder)
             elif self._pool_can_grow:
                 self._plan(encoder)
             else:
@@ -92,7 +96,6 @@ class Trainer:
         apply_sources(workspace, None, is_quick, lambda _: self._report("applying"))
         with workspace.database.read() as connection:
             changes, latest = state.changes(connection), trainings.latest(connection)
-        self._handled = changes, encoder
         if not before or before[1] is not encoder:
             self._share = 0
         if not before or before[1] is not encoder or before[0]["sources"] != changes["sources"]:

@@ -29,7 +29,7 @@ class TextPrior:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         self._texts = _reduced(grid.texts(), len(grid))
-        self._folds = assign_folds(self._texts, _FOLDS)
+        self._folds = assign_folds([each.tokens.text for each in self._texts], _FOLDS)
         self._taggers: list[Tagger] = []
 
     def refit(self, scores: Floats, moves: Floats) -> tuple[Floats, Floats]:
