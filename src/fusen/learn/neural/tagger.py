@@ -21,7 +21,7 @@ def require_torch() -> None:
     except ImportError as error:
         raise FusenError(
             "The bilstm and alcrowd learners, and their models, need PyTorch. "
-            "Install the 'neural' extra: pip install 'fusen[neural]'."
+            "Install the 'neural' extra: in Fusen's folder, pip install '.[neural]'."
         ) from error
 
 
