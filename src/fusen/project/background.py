@@ -17,10 +17,11 @@ _LONGEST_PAUSE = 60
 
 
 def _start(workspace: Workspace) -> subprocess.Popen[bytes]:
-    # -P keeps the working folder off the module path; its own session keeps Ctrl-C for the server.
+    # -P keeps the working folder off the module path; a group of its own keeps Ctrl-C for the server.
+    # A session of its own would too, but Linux shares the processor between sessions equally, whatever their priority.
     command = [sys.executable, "-P", "-m", "fusen.project.trainer", str(workspace.root)]
     environment = os.environ | {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}
-    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, start_new_session=True)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0)
 
 
 def _report(workspace: Workspace, activity: str) -> None:

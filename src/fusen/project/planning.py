@@ -104,6 +104,6 @@ def plan(workspace: Workspace, encoder: Encoder | None, share: float = 1.0) -> b
                 queues[voter] = [
                     queues[offers.EVERYONE][at] for at in choose_by_coverage(shortlist, tagger, _OWN_QUEUE)
                 ]
-    with workspace.database.write() as connection:
+    with workspace.database.write(durable=False) as connection:
         offers.set_queue(connection, {voter: [pool[at].key for at in queue] for voter, queue in queues.items()})
     return share < 1 and len(pool) < len(pool_of(workspace))

@@ -124,7 +124,7 @@ def _starting_point(
 
 def open_task(workspace: Workspace, suggester: "Suggester", name: str, id: str | None) -> Task | None:
     """The document with this id, or else the person's next one."""
-    with workspace.database.write() as connection:
+    with workspace.database.write(durable=False) as connection:
         if (stored := _assign(connection, name) if id is None else visible(connection, name, id)) is None:
             return None
         voter, role = votes.voter_key(connection, name, "person"), role_of(connection, name)
@@ -149,7 +149,7 @@ def open_task(workspace: Workspace, suggester: "Suggester", name: str, id: str |
         (answer, offered), revision = _starting_point(stored, history, role, pairs_given), own.revision if own else 0
     tokens, suggestions, pairs = suggester.suggest(stored, cast, answer, offered, others)
     if suggestions.judged:
-        with workspace.database.write() as connection:
+        with workspace.database.write(durable=False) as connection:
             offers.note_suggestions(connection, voter, stored.key, annotation_to_json(suggestions))
     if blind:
         suggestions, pairs = Annotation(), pairs if answer.spans else []

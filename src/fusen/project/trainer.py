@@ -61,7 +61,7 @@ class Trainer:
         status: dict[str, object] = {"activity": activity, "error": self._error}
         status |= {"encoder": self._encoder_state, "encoder_error": self._encoder_error}
         if status != self._reported:
-            with self._workspace.database.write() as connection:
+            with self._workspace.database.write(durable=False) as connection:
                 state.put(connection, "trainer", status)
             self._reported = status
 

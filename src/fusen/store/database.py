@@ -23,7 +23,7 @@ class StoreError(FusenError):
 def _configure(connection: Any, _: object) -> None:
     # The driver's own BEGIN skips reads and schema changes, so transactions are begun below.
     connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "journal_size_limit=67108864"):
+    for pragma in ("journal_mode=WAL", "foreign_keys=ON", "journal_size_limit=67108864"):
         connection.execute(f"PRAGMA {pragma}")
 
 
@@ -43,10 +43,11 @@ class Database:
         self._migrate()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
+    def _transaction(self, *opening: str) -> Iterator[Connection]:
         try:
             with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
+                for statement in opening:
+                    connection.exec_driver_sql(statement)
                 yield connection
         except IntegrityError:
             raise
@@ -60,9 +61,13 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """The only writer, until the block commits or rolls back."""
-        with self._writer, self._transaction("BEGIN IMMEDIATE") as connection:
+    def write(self, durable: bool = True) -> Iterator[Connection]:
+        """The only writer, until the block commits or rolls back.
+
+        A commit that need not be `durable`, such as a lease, does not wait for the disk; a power cut may undo it.
+        """
+        waiting = f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}"
+        with self._writer, self._transaction(waiting, "BEGIN IMMEDIATE") as connection:
             yield connection
 
     def close(self) -> None:
