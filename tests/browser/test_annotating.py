@@ -55,7 +55,7 @@ def test_suggestions_are_accepted_retyped_and_rejected(project, visit):
     press(page, "x")
     expect(page.locator("#text .tag.given")).to_have_text(["ORG", "PER"])
     requests = []
-    page.on("request", lambda request: requests.append(request.url))
+    page.on("request", lambda request: request.resource_type == "fetch" and requests.append(request.url))
     press_and_wait(page, "Enter")
     assert [url.rpartition("/")[2] for url in requests] == ["answer"]
     assert saved(project, "a") == [Span(0, 3, "PER"), Span(5, 7, "ORG"), Span(16, 18, "PER")]

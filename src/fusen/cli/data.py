@@ -1,46 +1,14 @@
-"""Commands that create a project and move data in and out."""
+"""Commands that move data in and out."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fusen.cli.options import Encoding, Folder, Format, Json, Lang, Output, TextColumn, names, open_project
+from fusen.cli.options import Encoding, Folder, Format, Json, Output, TextColumn, open_project
 from fusen.cli.output import print_report, progress_of
 
 commands = typer.Typer()
-
-
-@commands.command()
-def init(
-    folder: Folder,
-    lang: Lang,
-    spans: Annotated[list[str] | None, typer.Option(metavar="PER,ORG", help="Span labels.")] = None,
-    relations: Annotated[
-        list[str] | None,
-        typer.Option(metavar="works_for:PER:ORG", help="Relation labels; append :symmetric if order is free."),
-    ] = None,
-    classes: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Document classes.")] = None,
-    multiple_classes: Annotated[bool, typer.Option("--multiple-classes", help="Allow several per document.")] = False,
-    relation_distance: Annotated[
-        int | None, typer.Option(min=0, help="Relate spans up to so many characters apart, not just in a sentence.")
-    ] = None,
-    encoder: Annotated[str | None, typer.Option(help="A Hugging Face name, a folder, or 'none'.")] = None,
-) -> None:
-    """Create a project."""
-    from fusen.project import Project
-
-    Project.init(
-        folder,
-        lang,
-        spans=names(spans),
-        relations=names(relations),
-        classes=names(classes),
-        multiple_classes=multiple_classes,
-        relation_distance=relation_distance,
-        encoder=encoder,
-    )
-    print(f"Created {folder}. Next: fusen import {folder} FILE, then fusen serve {folder}")
 
 
 @commands.command("import")

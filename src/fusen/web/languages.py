@@ -14,10 +14,12 @@ LOCALE = Path(__file__).parent / "locale"
 
 @cache
 def messages(language: str) -> dict[str, str]:
-    if language == "en":
-        return {}
-    with (LOCALE / f"{language}.po").open("rb") as file:
-        return {str(message.id): str(message.string) for message in read_po(file) if message.id}
+    """Each part of the interface has its catalogues in a folder of its own."""
+    found = {}
+    for path in sorted(LOCALE.glob(f"*/{language}.po")):
+        with path.open("rb") as file:
+            found |= {str(message.id): str(message.string) for message in read_po(file) if message.id}
+    return found
 
 
 def language_of(request: Request) -> Language:
