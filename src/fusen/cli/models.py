@@ -34,7 +34,7 @@ def train(
 
 @commands.command()
 def predict(
-    folder: Folder,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A project's folder, or a packaged model's.")],
     file: Annotated[Path, typer.Argument(metavar="FILE")],
     output: Output,
     format: Format = None,
@@ -42,10 +42,23 @@ def predict(
     encoding: Encoding = None,
 ) -> None:
     """Label a file with the current model."""
+    from fusen.integrations.extractor import load
+    from fusen.learn.model_files import DESCRIPTION
+
     with progress_of("Predicting") as progress:
-        project = open_project(folder)
-        project.predict(file, output, progress=progress, format=format, text_column=text_column, encoding=encoding)
+        labeller = load(folder) if (folder / DESCRIPTION).exists() else open_project(folder)
+        labeller.predict(file, output, progress=progress, format=format, text_column=text_column, encoding=encoding)
     print(f"Wrote {output}.")
+
+
+@commands.command()
+def package(
+    folder: Folder,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The folder to write.")],
+) -> None:
+    """Write the current model, with its encoder, as a folder that runs without the project."""
+    open_project(folder).package(output)
+    print(f"Wrote {output}. Run it with `fusen predict {output} FILE -o OUT`, or with fusen.load in Python.")
 
 
 def print_evaluation(evaluation: "Evaluation") -> None:

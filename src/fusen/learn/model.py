@@ -1,11 +1,11 @@
 """Everything that is needed to label a text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fusen.core import Annotation, Language, Link, Record, Span
+from fusen.core import Annotation, LabelKind, Language, Link, Record, Span
 from fusen.core.arrays import Floats
 from fusen.core.batches import batches
 from fusen.encoder import Encoder, EncoderError, EncoderSpec, open_encoder
@@ -23,7 +23,8 @@ _PAIRS_AT_ONCE = 2000
 class Model:
     """A part for each kind of label that had votes.
 
-    `encoder` is None for a model on sparse features; `fingerprint` identifies the encoder's weights.
+    `encoder` is None for a model on sparse features; `fingerprint` identifies the encoder's weights. A packaged model
+    brings its `own_encoder`; any other finds it in the user's cache.
     """
 
     language: Language
@@ -33,11 +34,21 @@ class Model:
     relations: Classifier | None = None
     classes: Classifier | None = None
     pairing: Pairing = Pairing(())
+    own_encoder: Encoder | None = field(default=None, compare=False)
+
+    def labels(self) -> dict[LabelKind, tuple[str, ...]]:
+        """What it can predict, for each kind that it has a part for."""
+        found: dict[LabelKind, tuple[str, ...]] = {"span": self.tagger.labels} if self.tagger else {}
+        if self.relations:
+            found["relation"] = tuple(label.name for label in self.pairing.labels)
+        if self.classes:
+            found["class"] = tuple(filter(None, self.classes.labels))
+        return found
 
     def open_encoder(self) -> Encoder | None:
         """The very weights that the model was trained on; any others would give nonsense."""
-        if self.encoder is None:
-            return None
+        if self.encoder is None or self.own_encoder:
+            return self.own_encoder
         try:
             encoder = open_encoder(self.encoder)
         except EncoderError as error:
@@ -77,12 +88,16 @@ class Model:
             found = list(map(Annotation.linking, spans, self._relate(texts, spans)))
             if self.classes is None:
                 return found
-            probabilities = self.classes.probabilities(describe((text, None, None) for text in texts))
+            probabilities = self.class_probabilities(texts)
             labels, decided = np.array(self.classes.labels, object), self.classes.decide(probabilities)
         return [
             replace(each, classes=tuple(filter(None, labels[chosen])), class_score=_least(row[chosen]))
             for each, row, chosen in zip(found, probabilities, decided, strict=True)
         ]
+
+    def class_probabilities(self, texts: Sequence[Features]) -> Floats:
+        assert self.classes is not None
+        return self.classes.probabilities(describe((text, None, None) for text in texts))
 
     def relation_probabilities(self, candidates: Sequence[tuple[Features, Pair]]) -> Floats:
         """Each candidate's probability for each outcome; 0 for those that its types rule out."""

@@ -1,0 +1,92 @@
+"""pandas DataFrames, in and out. pandas is imported only by those who have it."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal
+
+from fusen.core import FusenError, InputError, Record
+from fusen.core.highlighting import records_html
+from fusen.formats.records import RecordJson, record_to_json
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Rows = Literal["documents", "spans", "relations"]
+Row = dict[str, Any]
+
+
+def is_frame(source: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(source, pandas.DataFrame | pandas.Series)
+
+
+def _document_rows(record: Record) -> Iterator[Row]:
+    """Metadata gets columns of its own, except under a name that a record uses."""
+    row = record_to_json(record)
+    meta = row.pop("meta", {})
+    reserved = {key: value for key, value in meta.items() if key.strip().lower() in RecordJson.__annotations__}
+    yield (
+        row
+        | {key: value for key, value in meta.items() if key not in reserved}
+        | ({"meta": reserved} if reserved else {})
+    )
+
+
+def _span_rows(record: Record) -> Iterator[Row]:
+    for span in record.annotation.spans or ():
+        words = record.document.text[span.start : span.end]
+        yield {"start": span.start, "end": span.end, "text": words, "label": span.label or None, "score": span.score}
+
+
+def _relation_rows(record: Record) -> Iterator[Row]:
+    for head, tail, relation in record.annotation.links():
+        row: Row = {"label": relation.label, "score": relation.score}
+        for end, span in (("head", head), ("tail", tail)):
+            row |= {end: record.document.text[span.start : span.end], f"{end}_label": span.label}
+            row |= {f"{end}_start": span.start, f"{end}_end": span.end}
+        yield row
+
+
+_ENDS = [f"{end}{detail}" for detail in ("_label", "_start", "_end") for end in ("head", "tail")]
+_SHAPES: dict[Rows, tuple[Callable[[Record], Iterator[Row]], list[str]]] = {
+    "documents": (_document_rows, ["id", "text"]),
+    "spans": (_span_rows, ["id", "start", "end", "text", "label", "score"]),
+    "relations": (_relation_rows, ["id", "head", "label", "tail", "score", *_ENDS]),
+}
+
+
+def to_pandas(records: Iterable[Record], rows: Rows = "documents") -> "DataFrame":
+    """A row for each record, which `Project.import_` takes back; or one for each span or relation."""
+    try:
+        import pandas
+    except ImportError:
+        raise FusenError("DataFrames need pandas. Install it with: pip install pandas") from None
+    if rows not in _SHAPES:
+        raise InputError(f"rows must be one of {', '.join(_SHAPES)}, not {rows!r}.")
+    rows_of, first = _SHAPES[rows]
+    found = [
+        {"id": record.document.id, **row, **({"worker": record.worker} if record.worker else {})}
+        for record in records
+        for row in rows_of(record)
+    ]
+    columns = list(dict.fromkeys([*first, *(key for row in found for key in row)]))
+    # Nullable types, so that a whole number stays one in a column with gaps.
+    return pandas.DataFrame({name: _column([row.get(name) for row in found]) for name in columns})
+
+
+def _column(values: list[Any]) -> Any:
+    import pandas
+
+    kinds = set(map(type, values)) - {type(None)}
+    is_plain = len(kinds) == 1 and kinds <= {str, int, float, bool}
+    return pandas.array(values) if is_plain else pandas.Series(values, dtype=object)
+
+
+class RecordList(list[Record]):
+    """A list that a notebook shows highlighted."""
+
+    def to_pandas(self, rows: Rows = "documents") -> "DataFrame":
+        return to_pandas(self, rows)
+
+    def _repr_html_(self) -> str:
+        return records_html(self)
