@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import settings
+from postgres import programs, running_postgres
 
 from fusen import Project
 from fusen.encoder import DEFAULT_ENCODER, EncoderError, EncoderSpec, open_encoder
@@ -27,13 +28,34 @@ def encoder():
         pytest.skip(str(error))
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("on_both_databases") and "db" in metafunc.fixturenames:
+        metafunc.parametrize("db", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    pytest.importorskip("psycopg")
+    if not programs():
+        pytest.skip("PostgreSQL is not installed")
+    with running_postgres() as server:
+        yield server
+
+
 @pytest.fixture
-def new_project(tmp_path):
+def db(request):
+    """Gives what `init` takes as `db`, for each new project."""
+    on_postgres = getattr(request, "param", None) == "postgresql"
+    return request.getfixturevalue("postgres").new_database if on_postgres else lambda: None
+
+
+@pytest.fixture
+def new_project(tmp_path, db):
     """Makes projects on sparse features, unless `encoder=None` asks for the default encoder."""
     made = []
 
     def make(lang="en", **options):
-        made.append(Project.init(tmp_path / f"project-{len(made)}", lang, **{"encoder": "none", **options}))
+        made.append(Project.init(tmp_path / f"project-{len(made)}", lang, db=db(), **{"encoder": "none", **options}))
         return made[-1]
 
     yield make

@@ -7,7 +7,9 @@ from fusen.core import Annotation, Document, FusenError, Label, Record, Relation
 
 if TYPE_CHECKING:
     from fusen.consensus.classes import LabelModel
+    from fusen.integrations.extractor import load
     from fusen.project import Project
+    from fusen.project.frames import to_pandas
     from fusen.rules import against, rule
 
 __all__ = [
@@ -21,7 +23,9 @@ __all__ = [
     "Relation",
     "Span",
     "against",
+    "load",
     "rule",
+    "to_pandas",
 ]
 
 # Loaded on first use, so that `fusen --help` does not wait for NumPy and SQLAlchemy.
@@ -29,6 +33,8 @@ _LAZY = {
     "Project": "fusen.project",
     "LabelModel": "fusen.consensus.classes",
     "against": "fusen.rules",
+    "load": "fusen.integrations.extractor",
+    "to_pandas": "fusen.project.frames",
     "rule": "fusen.rules",
 }
 

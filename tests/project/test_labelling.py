@@ -5,6 +5,8 @@ from fusen import Annotation, Span
 from fusen.core import InputError
 from fusen.project.answering import ConflictError
 
+pytestmark = pytest.mark.on_both_databases
+
 NOTHING = Annotation(())
 
 

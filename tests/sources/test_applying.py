@@ -13,6 +13,8 @@ RULES = """
 import os
 from fusen import Span, rule
 
+pytestmark = pytest.mark.on_both_databases
+
 @rule(labels=["PER"])
 def first_word(document):
     if document.text.startswith("bad"):

@@ -6,6 +6,8 @@ from fusen.core import InputError
 from fusen.formats import ReadOptions
 from fusen.sources.term_files import read_terms
 
+pytestmark = pytest.mark.on_both_databases
+
 
 def add(project, tmp_path, content, kind="dictionary", file="terms.csv", **options):
     (tmp_path / file).write_text(content)

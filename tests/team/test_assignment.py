@@ -7,6 +7,8 @@ from support import couples, marked, unjudged
 from fusen import Annotation, Span
 from fusen.core import NotFoundError
 
+pytestmark = pytest.mark.on_both_databases
+
 ADA, NOTHING = Annotation((Span(0, 3, "PER"),)), Annotation(())
 
 

@@ -11,6 +11,8 @@ from fusen.project.answering import ConflictError
 from fusen.project.planning import personal_taggers
 from fusen.project.workspace import Workspace
 
+pytestmark = pytest.mark.on_both_databases
+
 TEXT = "Ada met Bo in Rome"
 
 

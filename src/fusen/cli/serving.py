@@ -39,6 +39,7 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A name by which others reach this server.")
     ] = None,
+    workers: Annotated[int, typer.Option(min=1, max=64, help="Server processes. One trainer serves them all.")] = 1,
 ) -> None:
     """Serve the labelling page and the API, retraining as answers come in."""
-    open_project(folder).serve(host, port, allow_hosts=allow_host or ())
+    open_project(folder).serve(host, port, allow_hosts=allow_host or (), workers=workers)

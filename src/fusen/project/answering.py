@@ -6,12 +6,13 @@ from typing import cast
 
 from sqlalchemy import Connection
 
-from fusen.core import IMPORTED, Annotation, FusenError, InputError, LabelKind, Vote
+from fusen.core import IMPORTED, Annotation, FusenError, InputError, Label, LabelKind, Vote
 from fusen.formats.records import AnnotationJson, annotation_from_json
 from fusen.project.tasks import is_blind, visible, vote_of
 from fusen.project.workspace import Workspace
 from fusen.store import labels, offers, state, votes
 from fusen.store.documents import Stored
+from fusen.text.pairs import FORWARD, Pairing
 
 
 class ConflictError(FusenError):
@@ -35,7 +36,19 @@ def checked_answer(connection: Connection, stored: Stored, annotation: Annotatio
     annotation.check(stored.document.text)
     if len(annotation.classes or ()) > 1 and not state.get(connection, "multiple_classes"):
         raise InputError("This project takes one class per document.")
-    return annotation.relabelled(spelt)
+    annotation = annotation.relabelled(spelt)
+    if annotation.relations:
+        _check_ends(annotation, labels.all_labels(connection))
+    return annotation
+
+
+def _check_ends(annotation: Annotation, declared: list[Label]) -> None:
+    relations = {label.name: label for label in declared if label.kind == "relation"}
+    for head, tail, link in annotation.links():
+        label = relations[link.label]
+        if FORWARD + label.name not in Pairing((label,)).outcomes((head, tail)):
+            ends = f"{label.head or 'any span'} to {label.tail or 'any span'}"
+            raise InputError(f"{label.name} runs from {ends}, not from {head.label} to {tail.label}.")
 
 
 def as_own(given: Annotation, earlier: Annotation) -> Annotation:
@@ -72,7 +85,7 @@ def answer(workspace: Workspace, name: str, id: str, annotation: Annotation | No
         if annotation:
             annotation = checked_answer(connection, stored, annotation)
             given = as_own(annotation, earlier.over(imported.annotation) if imported else earlier)
-        if own and given == earlier and earlier.judged:
+        if own and given == earlier and (earlier.judged or (own.skipped and not offer)):
             return current
         if revision is not None and revision != current and earlier.judged:
             raise ConflictError

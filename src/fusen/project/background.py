@@ -1,12 +1,15 @@
-"""Keeping a trainer process alive, and its newest model loaded."""
+"""Keeping one trainer process alive among a project's servers, and its newest model loaded in each."""
 
 import logging
 import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+
+from filelock import Timeout
 
 from fusen.core import FusenError
 from fusen.project.workspace import Workspace
@@ -24,36 +27,53 @@ def _start(workspace: Workspace) -> subprocess.Popen[bytes]:
     return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment, process_group=0)
 
 
-def _report(workspace: Workspace, activity: str) -> None:
-    with suppress(FusenError), workspace.database.write() as connection:
-        state.put(connection, "trainer", {"activity": activity})
+class _Supervisor:
+    def __init__(self, workspace: Workspace, warm: Callable[[], None]) -> None:
+        self._workspace, self._warm = workspace, warm
+        self.stop = threading.Event()
 
+    def _report(self, activity: str) -> None:
+        with suppress(FusenError), self._workspace.database.write() as connection:
+            state.put(connection, "trainer", {"activity": activity})
 
-def _supervise(workspace: Workspace, warm: Callable[[], None], stop: threading.Event) -> None:
-    pause = 1
-    _report(workspace, "starting")
-    while not stop.is_set():
-        with _start(workspace) as trainer:
-            while trainer.poll() is None and not stop.is_set():
-                with suppress(FusenError):  # the request that needs the model reports what is wrong with it
-                    warm()
-                stop.wait(_CHECK_SECONDS)
-            trainer.kill()
-        if not stop.is_set():
-            logging.getLogger("fusen").warning("The trainer stopped with status %s; restarting it.", trainer.returncode)
-            _report(workspace, "restarting")
-            stop.wait(pause)
-            pause = min(2 * pause, _LONGEST_PAUSE)
-    _report(workspace, "stopped")
+    def _wait(self) -> None:
+        with suppress(FusenError, OSError):  # the request that needs the model reports what is wrong with it
+            self._warm()
+        self.stop.wait(_CHECK_SECONDS)
+
+    def run(self) -> None:
+        """The lock ends with the process that holds it, so another server takes over however that one stops."""
+        while not self.stop.is_set():
+            with suppress(Timeout, OSError), self._workspace.lock("trainer").acquire(blocking=False):
+                self._keep_training()
+            self._wait()
+
+    def _keep_training(self) -> None:
+        pause = 1
+        self._report("starting")
+        while not self.stop.is_set():
+            started = time.monotonic()
+            with _start(self._workspace) as trainer:
+                while trainer.poll() is None and not self.stop.is_set():
+                    self._wait()
+                trainer.kill()
+            if not self.stop.is_set():
+                logging.getLogger("fusen").warning(
+                    "The trainer stopped with status %s; restarting it.", trainer.returncode
+                )
+                self._report("restarting")
+                pause = 1 if time.monotonic() - started > _LONGEST_PAUSE else min(2 * pause, _LONGEST_PAUSE)
+                self.stop.wait(pause)
+        self._report("stopped")
 
 
 @contextmanager
 def training_in_background(workspace: Workspace, warm: Callable[[], None]) -> Iterator[None]:
-    stop = threading.Event()
-    supervisor = threading.Thread(target=_supervise, args=(workspace, warm, stop), daemon=True)
-    supervisor.start()
+    supervisor = _Supervisor(workspace, warm)
+    thread = threading.Thread(target=supervisor.run, daemon=True)
+    thread.start()
     try:
         yield
     finally:
-        stop.set()
-        supervisor.join()
+        supervisor.stop.set()
+        thread.join()

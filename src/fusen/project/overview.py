@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from fusen.consensus import settle
-from fusen.core import Annotation, LabelKind, Record
-from fusen.metrics import Scores
-from fusen.metrics.evaluation import all_items
+from fusen.core import LabelKind, Record
+from fusen.core.highlighting import records_html
 from fusen.project.workspace import Workspace
-from fusen.store import documents, labels, state, trainings, votes
+from fusen.store import documents, labels, metadata, state, tallies, trainings, votes
+from fusen.store import search as searching
 from fusen.store.documents import Status
 
 _CURVE_POINTS = 30
 _LEAST_WINDOW = 10
+_GOLD_POINTS = 100
+_TIMED_ANSWERS = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,9 @@ class Listed:
     key: int
     record: Record
     status: Status
+
+    def _repr_html_(self) -> str:
+        return records_html([self.record])
 
 
 def status(workspace: Workspace) -> dict[str, Any]:
@@ -44,9 +49,12 @@ def search(
     label: tuple[LabelKind, str] | None,
     after: int,
     limit: int,
+    meta: metadata.Wanted | None,
 ) -> list[Listed]:
     with workspace.database.read() as connection:
-        found = documents.search(connection, words, wanted, label, after, limit)
+        found = searching.search(
+            connection, words, wanted, label, after, limit, *([metadata.matching(connection, meta)] if meta else [])
+        )
         cast = votes.current(connection, [each.key for each in found])
     rows = []
     for each in found:
@@ -59,26 +67,21 @@ def search(
 def progress(workspace: Workspace) -> dict[str, Any]:
     """Counts, and two learning curves: how right the suggestions were, and the model's F1 on gold documents."""
     with workspace.database.read() as connection:
-        answers = votes.in_page(connection)
-        reports = trainings.all_reports(connection)
-        uses = labels.uses(connection, labels.HUMAN)
+        answers = tallies.scored_answers(connection)
+        window = max(_LEAST_WINDOW, answers // _CURVE_POINTS)
+        ends = range(window, answers + 1, window)
+        # Each point looks back over two windows: one alone holds too few spans to be steady.
+        scores = tallies.suggestion_scores(connection, [(max(0, end - 2 * window), end) for end in ends])
+        seconds = sorted(tallies.recent_seconds(connection, _TIMED_ANSWERS))
+        reports = trainings.spread(connection, _GOLD_POINTS)
+        uses = tallies.uses_by_people(connection)
         declared = labels.all_labels(connection)
         skipped = documents.count(connection, "skipped")
-    window = max(_LEAST_WINDOW, len(answers) // _CURVE_POINTS)
-    suggestions = []
-    for end in range(window, len(answers) + 1, window):
-        scores = Scores()
-        # Each point looks back over two windows: one alone holds too few spans to be steady.
-        for vote in answers[max(0, end - 2 * window) : end]:
-            suggested = vote.suggested or Annotation()
-            scores.add(all_items(vote.annotation), all_items(suggested))
-        suggestions.append({"documents": end, **scores.total.to_json()})
     on_gold = {report["answered"]: report["gold_f1"] for report in reports if report["gold_f1"] is not None}
-    seconds = sorted(vote.seconds for vote in answers if vote.seconds)
     return status(workspace) | {
         "skipped": skipped,
         "median_seconds": seconds[len(seconds) // 2] if seconds else None,
         "labels": [{"name": each.name, "kind": each.kind, "count": uses[each.kind, each.name]} for each in declared],
-        "suggestion_curve": suggestions,
+        "suggestion_curve": [{"documents": end, **each.to_json()} for end, each in zip(ends, scores, strict=True)],
         "gold_curve": [{"documents": count, "f1": f1} for count, f1 in sorted(on_gold.items())],
     }

@@ -17,25 +17,30 @@ from fusen.core.labels import check_name
 from fusen.encoder import DEFAULT_ENCODER, Encoder, is_prepared
 from fusen.formats import ReadOptions, write_records
 from fusen.metrics import Evaluation, HeatMap
-from fusen.project import answering, jobs, overview, reading, settings
+from fusen.project import answering, backups, jobs, overview, reading, settings
 from fusen.project.background import training_in_background
+from fusen.project.frames import Rows, to_pandas
 from fusen.project.freshness import apply_sources, is_quick, refresh_consensus
 from fusen.project.importing import ImportOptions, ImportReport, import_records
 from fusen.project.inputs import PathLike, Records, name_of, records_of
+from fusen.project.locations import new_database
 from fusen.project.pair_records import written_as_pair
 from fusen.project.reviewing import Review
 from fusen.project.scheme import Scheme
 from fusen.project.tasks import Task, open_task, visible
 from fusen.project.users import Users
 from fusen.project.vote_matrices import class_names, one_record_per_vote
-from fusen.project.workspace import DATABASE, OWNER, Workspace
-from fusen.store import Database, policy
+from fusen.project.workspace import OWNER, Workspace
+from fusen.store import policy
 from fusen.store.documents import Status
+from fusen.store.metadata import Wanted, common_values
 from fusen.store.policy import Policy
 from fusen.store.votes import all_voters
 from fusen.text import fold
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from fusen.learn import Model
     from fusen.project.applying import Applied
     from fusen.project.consolidating import ConsensusReport
@@ -76,20 +81,22 @@ class Project:
         multiple_classes: bool = False,
         relation_distance: int | None = None,
         encoder: PathLike | None = None,
+        db: str | None = None,
     ) -> Self:
-        """Create a project. `encoder` is a Hugging Face name, a folder, or "none"."""
+        """Create a project. `encoder` is a Hugging Face name, a folder, or "none"; `db` a PostgreSQL URL."""
         root, language = Path(folder), settings.check_language(lang)
         declared = [
             *map(Label, spans),
             *map(Label.relation, relations),
             *(Label(name, "class") for name in classes),
         ]
-        if (root / settings.FILE).exists() or (root / DATABASE).exists():
+        if (root / settings.FILE).exists():
             raise InputError(f"{root} already holds a project.")
         root.mkdir(parents=True, exist_ok=True)
-        Database(root / DATABASE).close()
+        with new_database(root, db) as (_, database):
+            pass
         source = Path(encoder).resolve() if encoder and Path(encoder).is_dir() else encoder or DEFAULT_ENCODER
-        settings.Settings(language, os.fspath(source)).write(root)
+        settings.Settings(language, os.fspath(source), database=database).write(root)
         project = cls(root)
         for label in declared:
             if all(fold(label.name) != fold(each.name) for each in project.scheme.labels(label.kind)):
@@ -107,6 +114,24 @@ class Project:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def backup(self, output: PathLike, *, progress: Progress = no_progress) -> None:
+        """Copy the project as it is at one moment, to a new folder or to a .zip or .tar.gz. Work can go on."""
+        backups.backup(self._workspace, Path(output), progress)
+
+    @classmethod
+    def restore(
+        cls, backup: PathLike, folder: PathLike, *, db: str | None = None, progress: Progress = no_progress
+    ) -> Self:
+        """Make a project in a new folder from a backup, on SQLite or in the empty PostgreSQL database `db`."""
+        backups.restore(Path(backup), Path(folder))
+        return cls(folder).move(db, progress=progress) if db else cls(folder)
+
+    def move(self, db: str, *, progress: Progress = no_progress) -> Self:
+        """Move from SQLite to an empty PostgreSQL database. This object is closed; go on with the one returned."""
+        backups.move(self._workspace, db, progress)
+        self.close()
+        return type(self)(self.folder)
 
     def _options(self, **reading: str | None) -> ReadOptions:
         return ReadOptions(self.language, **reading)
@@ -216,6 +241,16 @@ class Project:
             raise InputError(f"{output} is the input file. Write the predictions to another.")
         write_records(predicted, Path(output))
         return []
+
+    def package(self, output: PathLike) -> None:
+        """Write the current model, with its encoder, as a folder that `fusen.load` runs anywhere."""
+        from fusen.learn.model_files import package_model
+
+        package_model(self.model()[1], Path(output))
+
+    def to_pandas(self, rows: Rows = "documents", *, votes: bool = False) -> "DataFrame":
+        """`records` as a DataFrame, with a row for each document, span or relation."""
+        return to_pandas(self.records(votes=votes), rows)
 
     def _truth(self, source: Records | None, **reading_options: str | None) -> Iterator[Record]:
         records = (
@@ -407,9 +442,16 @@ class Project:
         label: tuple[LabelKind, str] | None = None,
         after: int = 0,
         limit: int = 50,
+        *,
+        meta: Wanted | None = None,
     ) -> Sequence[overview.Listed]:
         """A page of the documents that hold all the words."""
-        return overview.search(self._workspace, words, status, label, after, limit)
+        return overview.search(self._workspace, words, status, label, after, limit, meta)
+
+    def metadata(self) -> dict[str, list[str]]:
+        """The keys of documents' metadata, each with its commonest values."""
+        with self._workspace.database.read() as connection:
+            return common_values(connection)
 
     def status(self) -> dict[str, Any]:
         """Counts of documents, the latest training's report, and what the trainer is doing."""
@@ -434,8 +476,9 @@ class Project:
         *,
         allow_hosts: Sequence[str] = (),
         open_browser: bool = False,
+        workers: int = 1,
     ) -> None:
-        """Serve the page and the API until interrupted."""
+        """Serve the page and the API until interrupted, in so many processes. One trainer serves them all."""
         from fusen.web.server import serve
 
-        serve(self, host, port, allow_hosts, open_browser)
+        serve(self, host, port, allow_hosts, open_browser, workers)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection
 
 from fusen.consensus import by_hand, settle
-from fusen.core import IMPORTED, Annotation, Document, NotFoundError, Vote
+from fusen.core import IMPORTED, Annotation, Document, NotFoundError, Record, Vote
+from fusen.core.highlighting import records_html
 from fusen.formats.records import annotation_to_json, span_to_json
 from fusen.project.users import role_of
 from fusen.project.workspace import Workspace
@@ -45,6 +46,9 @@ class Task:
     comments: Sequence[Comment]
     previous: str | None
     following: str | None
+
+    def _repr_html_(self) -> str:
+        return records_html([Record(self.document, self.answer.over(self.suggestions))])
 
     def to_json(self) -> dict[str, Any]:
         plain = ("revision", "gold", "review", "previous", "following")

@@ -14,16 +14,18 @@ from typing import Any
 
 from fusen.core import FusenError, no_progress
 from fusen.core.garbage import seldom_collecting
+from fusen.core.logs import log_without_text
 from fusen.encoder import Encoder, EncoderError, EncoderSpec, is_prepared, open_encoder
 from fusen.project import jobs, planning, training
 from fusen.project.freshness import apply_sources, consensus_is_stale, is_quick
 from fusen.project.label_errors import label_errors
 from fusen.project.studies import Study
 from fusen.project.workspace import Workspace
-from fusen.store import state, trainings
+from fusen.store import StoreError, state, trainings
 
 _POLL_SECONDS = 0.1
 _RETRY_SECONDS = 120
+_FAULT_SECONDS = 2
 _PAUSE_FACTOR = 3  # consolidating takes at most a quarter of the time, and leaves the rest to quick retraining
 _POOL_STEP = 0.06  # the pool is encoded in steps of about two seconds, so that new answers do not wait for it
 
@@ -86,7 +88,11 @@ class Trainer:
             else:
                 self._report("idle")
                 return False
-        except (FusenError, OSError) as error:
+        except (StoreError, OSError) as error:  # a full disk or a database that restarts: the work is tried again
+            self._error, self._handled = str(error), None
+            self._report("idle")
+            time.sleep(_FAULT_SECONDS)
+        except FusenError as error:
             self._error, self._pool_can_grow = str(error), False
             self._next_consolidation = time.monotonic() + _RETRY_SECONDS
         return True
@@ -156,13 +162,17 @@ def _exit_with_parent() -> None:
 
 @seldom_collecting()
 def main(root: str) -> None:
+    log_without_text()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)  # the person who is waiting for the next document comes first
     trainer = Trainer(Workspace(Path(root)))
     while True:
-        if not trainer.step():
-            time.sleep(_POLL_SECONDS)
+        try:
+            if not trainer.step():
+                time.sleep(_POLL_SECONDS)
+        except StoreError:
+            time.sleep(_FAULT_SECONDS)
 
 
 if __name__ == "__main__":

@@ -15,11 +15,13 @@ from sqlalchemy import Connection
 from fusen.core import IMPORTED, FusenError, InputError, NotFoundError
 from fusen.core.labels import check_name
 from fusen.project.workspace import OWNER, Workspace
-from fusen.store import accounts
+from fusen.store import accounts, attempts
 from fusen.store.accounts import ROLES, Purpose, Role
+from fusen.text import fold
 
 INVITATION_DAYS, SESSION_DAYS = 7, 30
 SHORTEST_PASSWORD = 10
+ATTEMPT_SECONDS, ATTEMPTS_PER_NAME, ATTEMPTS_PER_ADDRESS = 300, 5, 50
 _TOKEN_ID = 10
 _HASHER = PasswordHasher()
 
@@ -28,6 +30,10 @@ Access = Role | Literal["predict"]
 
 class SignInError(FusenError):
     """A password, token or invitation that is not valid."""
+
+
+class TooManyAttemptsError(FusenError):
+    """Someone may be guessing a password."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,9 +169,17 @@ class Users:
             accounts.remove_tokens(connection, account, "invitation", "session")
             return _issue(connection, account.name, "session", SESSION_DAYS)
 
-    def sign_in(self, name: str, password: str) -> str:
-        """A session's token. An unknown name takes as long to refuse as a wrong password."""
-        with self._database.read() as connection:
+    def sign_in(self, name: str, password: str, address: str = "") -> str:
+        """A session's token. An unknown name takes as long to refuse as a wrong password.
+
+        An attempt counts from its start, so that guesses sent at once cannot all slip in before the first fails.
+        """
+        tried = _digest(fold(_plain(name)))
+        with self._database.write(durable=False) as connection:
+            by_name, by_address = attempts.recent(connection, ATTEMPT_SECONDS, tried, address)
+            if by_name >= ATTEMPTS_PER_NAME or by_address >= ATTEMPTS_PER_ADDRESS:
+                raise TooManyAttemptsError(f"Too many attempts. Try again in {ATTEMPT_SECONDS // 60} minutes.")
+            attempts.add(connection, ATTEMPT_SECONDS, tried, address)
             account = next(
                 (each for each in accounts.all_accounts(connection) if each.name.casefold() == _plain(name).casefold()),
                 None,
@@ -174,6 +188,7 @@ class Users:
             _HASHER.verify((account and account.password) or _decoy(), normalize("NFKC", password))
             if account:
                 with self._database.write() as connection:
+                    attempts.forget(connection, tried)
                     return _issue(connection, account.name, "session", SESSION_DAYS)
         raise SignInError("The name or the password is wrong.")
 

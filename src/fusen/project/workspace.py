@@ -9,6 +9,7 @@ from filelock import FileLock
 from fusen.core import Candidate, Progress, no_progress
 from fusen.core.batches import batches
 from fusen.encoder import Encoder, EncoderError, VectorCache, is_prepared, open_encoder
+from fusen.project.locations import location_of
 from fusen.project.models import Models
 from fusen.project.settings import FILE, Settings
 from fusen.store import Database, StoreError
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from fusen.learn.instances import Instances
     from fusen.sources import Source
 
-DATABASE = "fusen.db"
 OWNER = "owner"
 _REMEMBERED_TOKENS = 200_000
 _REMEMBERED_ITEMS = 60_000
@@ -34,15 +34,21 @@ class Workspace:
         self.settings = Settings.read(root)
         self.language = self.settings.language
         self.encoder_spec = self.settings.encoder_spec(self.root)
-        if not (root / DATABASE).is_file():
-            raise StoreError(f"{root / DATABASE} is missing. Restore it from a backup.")
-        self.database = Database(self.root / DATABASE)
+        self._settings_time = 0
+        self.database = Database(location_of(self.root, self.settings.database), before_write=self._check_not_moved)
         self.models = Models(self.root / "models")
         self.sources_in_code: dict[str, Source] = {}
         self._memos: dict[str, tuple[object, Any]] = {}
         self._described: dict[tuple[object, ...], Instances] = {}
         self._caches: dict[Encoder, VectorCache] = {}
         self._remembered: dict[tuple[Encoder | None, str], Features] = {}
+
+    def _check_not_moved(self) -> None:
+        """An answer that went to the former database would be lost."""
+        if (changed := (self.root / FILE).stat().st_mtime_ns) != self._settings_time:
+            if Settings.read(self.root).database != self.settings.database:
+                raise StoreError("The project has moved to another database. Start Fusen again.")
+            self._settings_time = changed
 
     def lock(self, activity: str) -> FileLock:
         """Keeps two processes from doing the same long work at once, or finishing it out of order."""
@@ -72,18 +78,17 @@ class Workspace:
         """What the classifier sees of documents or pairs. Rows are remembered, as most return in the next round."""
         from fusen.learn.instances import Instances, describe
 
-        keys = [(encoder, item.document.text, item.head, item.tail) for item in items]
+        def key(item: Candidate) -> tuple[object, ...]:
+            return encoder, item.document.text, item.head, item.tail
+
         known = self._described if len(self._described) < _REMEMBERED_ITEMS else {}
-        missing = sorted(
-            (item for item, key in zip(items, keys, strict=True) if key not in known),
-            key=lambda item: item.document.text,
-        )
+        missing = sorted((item for item in items if key(item) not in known), key=lambda item: item.document.text)
         for batch in batches(missing, 500_000, lambda item: len(item.document.text) + 100):
             features = self.features([item.document.text for item in batch], encoder, progress=progress)
             for item, text in zip(batch, features, strict=True):
-                known[encoder, item.document.text, item.head, item.tail] = describe([(text, item.head, item.tail)])
+                known[key(item)] = describe([(text, item.head, item.tail)])
         self._described = known
-        return Instances.concatenate(known[key] for key in keys)
+        return Instances.concatenate(known[key(item)] for item in items)
 
     def features(
         self,

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 
 from fusen.core import NotFoundError
 from fusen.store import votes
+from fusen.store.prepared import Prepared, given
 from fusen.store.schema import accounts, offers, tokens, voters
 
 Role = Literal["annotator", "reviewer", "owner"]
@@ -37,6 +38,10 @@ class Token:
 
 _ACCOUNTS = select(KEY, voters.c.name, accounts.c.role, accounts.c.quota, accounts.c.password).join(voters)
 _TOKENS = select(tokens.c.digest, voters.c.name, tokens.c.purpose, tokens.c.created).join(voters)
+_NAMED = Prepared(_ACCOUNTS.where(voters.c.name == given("name")))
+_VALID_TOKEN = Prepared(
+    _TOKENS.where(tokens.c.digest == given("digest"), tokens.c.expires.is_(None) | (tokens.c.expires > given("now")))
+)
 
 
 def all_accounts(connection: Connection) -> list[Account]:
@@ -44,8 +49,7 @@ def all_accounts(connection: Connection) -> list[Account]:
 
 
 def find(connection: Connection, name: str) -> Account | None:
-    row = connection.execute(_ACCOUNTS.where(voters.c.name == name)).first()
-    return Account(*row) if row else None
+    return next((Account(*row) for row in _NAMED(connection, name=name)), None)
 
 
 def named(connection: Connection, name: str) -> Account:
@@ -78,9 +82,7 @@ def add_token(connection: Connection, name: str, digest: str, purpose: Purpose, 
 
 
 def find_token(connection: Connection, digest: str) -> Token | None:
-    valid = tokens.c.expires.is_(None) | (tokens.c.expires > time.time())
-    row = connection.execute(_TOKENS.where(tokens.c.digest == digest, valid)).first()
-    return Token(*row) if row else None
+    return next((Token(*row) for row in _VALID_TOKEN(connection, digest=digest, now=time.time())), None)
 
 
 def api_tokens(connection: Connection) -> list[Token]:

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
+from fusen.store.bulk import insert_rows, last_key
+from fusen.store.prepared import Prepared, given
 from fusen.store.schema import comments
+
+_ON = Prepared(
+    select(*comments.c["author", "recipient", "time", "text"])
+    .where(comments.c.document == given("document"))
+    .order_by(comments.c["key"])
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,11 +27,10 @@ class Comment:
 
 
 def add(connection: Connection, document: int, author: str, recipient: str | None, text: str) -> None:
-    row = {"document": document, "author": author, "recipient": recipient, "time": time.time(), "text": text}
-    connection.execute(comments.insert().values(row))
+    insert_rows(
+        connection, comments, [(last_key(connection, comments) + 1, document, author, recipient, time.time(), text)]
+    )
 
 
 def on(connection: Connection, document: int) -> list[Comment]:
-    query = select(comments.c.author, comments.c.recipient, comments.c.time, comments.c.text)
-    rows = connection.execute(query.where(comments.c.document == document).order_by(comments.c["key"]))
-    return [Comment(*row) for row in rows]
+    return [Comment(*row) for row in _ON(connection, document=document)]

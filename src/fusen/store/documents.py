@@ -5,27 +5,38 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from zlib import crc32
 
-from sqlalchemy import ColumnElement, Connection, Select, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
-from fusen.core import Document, LabelKind, NotFoundError
-from fusen.store import labels, state
+from fusen.core import Document, NotFoundError
+from fusen.store import search_index, state, tallies
 from fusen.store.bulk import BATCH, dumped, insert_rows, last_key
-from fusen.store.schema import GIVEN, documents, voters, votes
+from fusen.store.prepared import Prepared, among, given
+from fusen.store.schema import ANSWERED, ZERO, documents, voters, votes
 from fusen.text import fold
 
 Status = Literal["all", "open", "answered", "skipped", "gold"]
 KEY = documents.c["key"]
-OPEN = (documents.c.gold == False) & (documents.c.answers == 0)  # noqa: E712 (an equality can use the index)
-_ANSWERED = (documents.c.gold == False) & (documents.c.answers > 0)  # noqa: E712
-_SKIPPED = KEY.in_(select(votes.c.document).where(votes.c.skipped, votes.c.current)) & OPEN
+OPEN = (documents.c.gold == False) & (documents.c.answers == ZERO)  # noqa: E712 (an equality can use the index)
+# "+ 0" keeps the planner from walking through all open documents.
+_SKIPPED = (
+    KEY.in_(select(votes.c.document).where(votes.c.skipped, votes.c.current))
+    & (documents.c.answers + 0 == 0)
+    & ~documents.c.gold
+)
 _STATUSES: dict[Status, ColumnElement[bool]] = {
     "all": KEY > 0,
     "open": OPEN,
-    "answered": _ANSWERED,
+    "answered": ANSWERED,
     "skipped": _SKIPPED,
     "gold": documents.c.gold == True,  # noqa: E712
 }
 COLUMNS = select(KEY, documents.c.id, documents.c.text, documents.c.meta, documents.c.gold, documents.c.answers)
+_BY_ID = Prepared(COLUMNS.where(documents.c.id == given("id")))
+_BY_KEYS = Prepared(COLUMNS.where(among(KEY, given("keys"))).order_by(KEY))
+_MARK_GOLD = Prepared(documents.update().where(among(KEY, given("keys"))).values(gold=True))
+_COUNTS = {
+    status: Prepared(select(func.count()).select_from(documents).where(each)) for status, each in _STATUSES.items()
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,23 +52,21 @@ def _stored(row: Sequence[Any]) -> Stored:
     return Stored(key, Document(id, text, meta or {}), gold, answers)
 
 
-def fetch(connection: Connection, query: Select[Any], **parameters: object) -> list[Stored]:
+def fetch(connection: Connection, query: Select[Any] | Prepared, **parameters: object) -> list[Stored]:
     """Run a query that was built on `COLUMNS`."""
-    return list(map(_stored, connection.execute(query, parameters)))
-
-
-def _folded(text: str) -> str | None:
-    folded = fold(text)
-    return None if text.isascii() or folded == text else folded
+    rows = query(connection, **parameters) if isinstance(query, Prepared) else connection.execute(query, parameters)
+    return list(map(_stored, rows))
 
 
 def add(connection: Connection, new: Sequence[Document]) -> list[Stored]:
     stored = [Stored(key, document) for key, document in enumerate(new, last_key(connection, documents) + 1)]
-    rows = [
-        (key, each.id, _shuffle(each.id), 0, 0, 0.0, False, False, each.text, _folded(each.text), dumped(each.meta))
-        for key, each in ((each.key, each.document) for each in stored)
-    ]
+    folded = [(each.key, fold(each.document.text)) for each in stored]
+    rows = []
+    for (key, searched), each in zip(folded, new, strict=True):
+        differing = None if each.text.isascii() or searched == each.text else searched
+        rows.append((key, each.id, _shuffle(each.id), 0, 0, 0.0, False, False, each.text, differing, dumped(each.meta)))
     insert_rows(connection, documents, rows)
+    search_index.add(connection, folded)
     if new:
         state.note_change(connection, "documents")
     return stored
@@ -69,7 +78,8 @@ def _shuffle(id: str) -> int:
 
 
 def mark_gold(connection: Connection, keys: list[int]) -> None:
-    connection.execute(documents.update().where(KEY.in_(keys)).values(gold=True))
+    with tallies.counting_answered(connection, keys):
+        _MARK_GOLD(connection, keys=keys)
 
 
 def by_ids(connection: Connection, ids: Sequence[str]) -> dict[str, Stored]:
@@ -77,17 +87,13 @@ def by_ids(connection: Connection, ids: Sequence[str]) -> dict[str, Stored]:
 
 
 def by_id(connection: Connection, id: str) -> Stored:
-    if found := fetch(connection, COLUMNS.where(documents.c.id == id)):
+    if found := fetch(connection, _BY_ID, id=id):
         return found[0]
     raise NotFoundError(f"There is no document with the id {id!r}.")
 
 
 def by_keys(connection: Connection, keys: Sequence[int]) -> list[Stored]:
-    return [
-        each
-        for start in range(0, len(keys), BATCH)
-        for each in fetch(connection, COLUMNS.where(KEY.in_(keys[start : start + BATCH])).order_by(KEY))
-    ]
+    return fetch(connection, _BY_KEYS, keys=list(keys))
 
 
 def walk(connection: Connection, *conditions: ColumnElement[bool], after: int = 0) -> Iterator[list[Stored]]:
@@ -113,29 +119,9 @@ def among_first(size: int, condition: ColumnElement[bool] = OPEN) -> ColumnEleme
 def count(connection: Connection, status: Status = "all") -> int:
     if status == "all":
         return last_key(connection, documents)
-    return connection.scalar(select(func.count()).select_from(documents).where(having(status))) or 0
+    return tallies.answered(connection) if status == "answered" else int(_COUNTS[status].scalar(connection))
 
 
 def sample(connection: Connection, size: int, condition: ColumnElement[bool] = OPEN) -> list[Stored]:
     """Always the same pseudo-random documents, so that their cached vectors stay of use."""
     return fetch(connection, COLUMNS.where(condition).order_by(documents.c.shuffle).limit(size))
-
-
-def search(
-    connection: Connection,
-    words: str,
-    status: Status,
-    label: tuple[LabelKind, str] | None,
-    after: int,
-    limit: int,
-) -> list[Stored]:
-    """Documents that hold every word, in any width or case, or whose id is `words`."""
-    query = COLUMNS.where(KEY > after, having(status))
-    searched = func.coalesce(documents.c.folded, documents.c.text)
-    for word in fold(words).split():
-        query = query.where(searched.contains(word, autoescape=True) | (documents.c.id == words.strip()))
-    if label:
-        items, key = labels.ITEMS[label[0]], labels.keys(connection).get(label, 0)
-        used = exists().where(items.c.vote == votes.c["key"], items.c.role == GIVEN, items.c.label == key)
-        query = query.where(exists().where(votes.c.document == KEY, votes.c.current, used))
-    return fetch(connection, query.order_by(KEY).limit(limit))

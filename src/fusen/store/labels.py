@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, func, select
 
 from fusen.core import Annotation, InputError, Label, LabelKind, NotFoundError, limits
-from fusen.store import policy, state
-from fusen.store.schema import GIVEN, classes, labels, relations, spans, voters, votes
+from fusen.store import policy, schema, state
+from fusen.store.bulk import last_key
+from fusen.store.prepared import Prepared
+from fusen.store.schema import GIVEN, ITEMS, labels, voters, votes
 from fusen.text import fold
 
-ITEMS = {"span": spans, "relation": relations, "class": classes}
-_KEYS = select(*labels.c["kind", "name", "key"])
-HUMAN = ("person", "reviewer")
+HUMAN = schema.HUMAN
+_KEYS = Prepared(select(*labels.c["kind", "name", "key"]))
 
 
 def all_labels(connection: Connection) -> list[Label]:
@@ -23,7 +24,7 @@ def all_labels(connection: Connection) -> list[Label]:
 
 
 def keys(connection: Connection) -> dict[tuple[LabelKind, str], int]:
-    return {(kind, name): key for kind, name, key in connection.execute(_KEYS)}
+    return {(kind, name): key for kind, name, key in _KEYS(connection)}
 
 
 def _columns(label: Label) -> dict[str, object]:
@@ -75,7 +76,7 @@ def add(connection: Connection, label: Label) -> None:
     count = sum(kind == label.kind for kind, _ in keys(connection))
     if count >= limits.LABELS_PER_KIND:
         raise InputError(f"a project can have {limits.LABELS_PER_KIND} {label.kind} labels, and this is one more.")
-    connection.execute(labels.insert().values(_columns(label)))
+    connection.execute(labels.insert().values(key=last_key(connection, labels) + 1, uses=0, **_columns(label)))
     state.note_change(connection, "labels")
     if not count:
         policy.recount(connection)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Integer, Select, bindparam, case, exists, func, select
+from sqlalchemy import Connection, Select, case, exists, func, select
 
 from fusen.core import IMPORTED
-from fusen.store.bulk import insert_rows
+from fusen.store.bulk import dumped, insert_rows
 from fusen.store.documents import COLUMNS, KEY, OPEN, Stored, fetch, having
 from fusen.store.policy import Policy
-from fusen.store.schema import documents, offers, queue, voters, votes
+from fusen.store.prepared import Prepared, given
+from fusen.store.schema import ZERO, documents, offers, queue, voters, votes
 from fusen.store.votes import all_by, person
 
 EVERYONE = 0
@@ -34,8 +35,8 @@ def set_queue(connection: Connection, rankings: dict[int, Sequence[int]]) -> Non
     insert_rows(connection, queue, [(voter, *row) for voter, keys in rankings.items() for row in enumerate(keys)])
 
 
-_VOTER = bindparam("voter", type_=Integer)
-_RETURNED = COLUMNS.join(offers).where(offers.c.voter == _VOTER, offers.c.returned).order_by(offers.c.time)
+_VOTER = given("person")
+_RETURNED = Prepared(COLUMNS.join(offers).where(offers.c.voter == _VOTER, offers.c.returned).order_by(offers.c.time))
 
 
 def _unseen(counting_skips: bool = True) -> Select[Any]:
@@ -46,24 +47,24 @@ def _unseen(counting_skips: bool = True) -> Select[Any]:
 
 
 def returned(connection: Connection, voter: int) -> Stored | None:
-    return next(iter(fetch(connection, _RETURNED, voter=voter)), None)
+    return next(iter(fetch(connection, _RETURNED, person=voter)), None)
 
 
 def gold_question(connection: Connection, voter: int) -> Stored | None:
     return next(
-        iter(fetch(connection, _unseen().where(having("gold")).order_by(documents.c.shuffle), voter=voter)), None
+        iter(fetch(connection, _unseen().where(having("gold")).order_by(documents.c.shuffle), person=voter)), None
     )
 
 
 @lru_cache(maxsize=8)
-def _choices(policy: Policy, checks_imports: bool) -> list[Select[Any]]:
+def _choices(policy: Policy, checks_imports: bool) -> list[Prepared]:
     """Where to look for a person's next document, in order. The first is what they hold already.
 
     "+ 0" keeps the planner from driving a query by the index over all documents' answers.
     """
     others, answers = offers.alias(), documents.c.answers
     leases = select(func.count()).where(others.c.document == KEY, others.c.voter != _VOTER, others.c.assigned)
-    held = leases.where(~others.c.returned, others.c.time > bindparam("since")).scalar_subquery()
+    held = leases.where(~others.c.returned, others.c.time > given("since")).scalar_subquery()
     has_room = ~documents.c.gold & (held < case((answers == 0, policy.wanted), else_=documents.c.missing))
     is_imported = exists().where(votes.c.voter == person(IMPORTED), votes.c.current, votes.c.document == KEY)
     unchecked = ~documents.c.gold & (answers + 0 == 1) & (held == 0)
@@ -71,7 +72,7 @@ def _choices(policy: Policy, checks_imports: bool) -> list[Select[Any]]:
     own = again.join(offers).where(offers.c.voter == _VOTER, offers.c.assigned).order_by(offers.c.time)
     queries = [
         own.where(has_room | documents.c.gold | (unchecked & is_imported)),
-        free.where(documents.c.missing > 0).order_by(documents.c.missing, KEY),
+        free.where(documents.c.missing > ZERO).order_by(documents.c.missing, KEY),
     ]
     if policy.mode == "all":
         skipped = again.join(votes).where(all_by(_VOTER), votes.c.skipped, votes.c.current, has_room)
@@ -82,7 +83,7 @@ def _choices(policy: Policy, checks_imports: bool) -> list[Select[Any]]:
         ]
         queries += [free.where(OPEN).order_by(documents.c.shuffle)]
     imports = _unseen().join(votes).where(all_by(person(IMPORTED)), votes.c.current, unchecked).order_by(in_order)
-    return queries + [imports] * checks_imports
+    return list(map(Prepared, queries + [imports] * checks_imports))
 
 
 def choose(connection: Connection, voter: int, policy: Policy, checks_imports: bool) -> tuple[Stored, bool] | None:
@@ -91,36 +92,35 @@ def choose(connection: Connection, voter: int, policy: Policy, checks_imports: b
     Call it in a write transaction, so that two people cannot take the last place.
     """
     for position, query in enumerate(_choices(policy, checks_imports)):
-        if found := fetch(connection, query, voter=voter, since=time.time() - 60 * policy.lease_minutes):
+        if found := fetch(connection, query, person=voter, since=time.time() - 60 * policy.lease_minutes):
             return found[0], position == 0
     return None
 
 
-def _this(voter: int, document: int) -> Any:
-    return (offers.c.voter == voter) & (offers.c.document == document)
-
-
+_THIS = (offers.c.voter == _VOTER) & (offers.c.document == given("which"))
 _FIELDS = offers.c.time, offers.c.assigned, offers.c.returned, offers.c.suggested
+_GET = Prepared(select(*_FIELDS).where(_THIS))
+_TAKE = Prepared(offers.delete().where(_THIS).returning(*_FIELDS))
+_SUGGEST = Prepared(offers.update().where(_THIS).values(suggested=given("json")))
 
 
 def get(connection: Connection, voter: int, document: int) -> Offer | None:
-    row = connection.execute(select(*_FIELDS).where(_this(voter, document))).first()
-    return Offer(*row) if row else None
+    return next((Offer(*row) for row in _GET(connection, person=voter, which=document)), None)
 
 
 def put(connection: Connection, voter: int, document: int, offer: Offer) -> None:
     take(connection, voter, document)
-    row = {column.name: getattr(offer, column.name) for column in _FIELDS}
-    connection.execute(offers.insert().values(voter=voter, document=document, **row))
+    insert_rows(
+        connection, offers, [(voter, document, offer.time, offer.assigned, offer.returned, dumped(offer.suggested))]
+    )
 
 
 def note_suggestions(connection: Connection, voter: int, document: int, suggested: dict[str, Any]) -> None:
-    connection.execute(offers.update().where(_this(voter, document)).values(suggested=suggested))
+    _SUGGEST(connection, person=voter, which=document, json=dumped(suggested))
 
 
 def take(connection: Connection, voter: int, document: int) -> Offer | None:
-    row = connection.execute(offers.delete().where(_this(voter, document)).returning(*_FIELDS)).first()
-    return Offer(*row) if row else None
+    return next((Offer(*row) for row in _TAKE(connection, person=voter, which=document)), None)
 
 
 def people_at_work(connection: Connection) -> dict[int, str]:

@@ -4,13 +4,15 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, Update, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from fusen.core import InputError
-from fusen.store import state
+from fusen.store import state, tallies
+from fusen.store.prepared import Prepared, among, given
 from fusen.store.schema import JUDGED, documents, labels, voters, votes
 
 _MOST_ANSWERS = 50
+_KINDS = Prepared(select(labels.c.kind).distinct())
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,17 +52,18 @@ def put(connection: Connection, policy: Policy) -> None:
 
 def asked_for(connection: Connection) -> int:
     """The `judged` bits of a complete answer."""
-    return sum(JUDGED[kind] for kind in connection.scalars(select(labels.c.kind).distinct()))
+    return sum(JUDGED[kind] for (kind,) in _KINDS(connection))
 
 
 def recount(connection: Connection, document_keys: list[int] | None = None) -> None:
     """Bring `answers` and `missing` up to date, for some documents or for all that have votes."""
-    for update in _recounts(get(connection), asked_for(connection), document_keys is None):
-        connection.execute(update, {} if document_keys is None else {"keys": document_keys})
+    with tallies.counting_answered(connection, document_keys):
+        for update in _recounts(get(connection), asked_for(connection), document_keys is None):
+            update(connection, keys=document_keys)
 
 
 @lru_cache(maxsize=8)
-def _recounts(policy: Policy, needed: int, everything: bool) -> tuple[Update, Update]:
+def _recounts(policy: Policy, needed: int, everything: bool) -> tuple[Prepared, Prepared]:
     key = documents.c["key"]
 
     def complete(*kinds: str) -> ColumnElement[int]:
@@ -72,7 +75,7 @@ def _recounts(policy: Policy, needed: int, everything: bool) -> tuple[Update, Up
             .scalar_subquery()
         )
 
-    these = documents.update().where(key.in_(select(votes.c.document) if everything else bindparam("keys")))
+    these = documents.update().where(key.in_(select(votes.c.document)) if everything else among(key, given("keys")))
     answers = documents.c.answers
     missing = case(
         ((answers == 0) | documents.c.gold, 0),
@@ -82,4 +85,4 @@ def _recounts(policy: Policy, needed: int, everything: bool) -> tuple[Update, Up
         (documents.c.unsure, 1),
         else_=0,
     )
-    return these.values(answers=complete("person", "reviewer")), these.values(missing=missing)
+    return Prepared(these.values(answers=complete("person", "reviewer"))), Prepared(these.values(missing=missing))

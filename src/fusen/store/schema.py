@@ -1,5 +1,7 @@
 """The tables. A change here needs a migration; a test holds the two together."""
 
+from typing import Any
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -15,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    literal_column,
     text,
 )
 
@@ -32,11 +35,25 @@ OPTIONAL_JSON = JSON(none_as_null=True)
 GIVEN, AGAINST, SUGGESTED = range(3)
 # The bits of `votes.judged`.
 JUDGED = {"span": 1, "relation": 2, "class": 4}
+HUMAN = ("person", "reviewer")
+# Each consolidation numbers its votes anew, so their keys can outgrow 32 bits. SQLite's INTEGER has 64.
+VOTE_KEY = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _own_key() -> Column[int]:
+    """Writers number their rows themselves, so a copy of the rows is a whole copy, with no sequence to set."""
+    return Column("key", Integer, primary_key=True, autoincrement=False)
+
+
+def _where(sqlite: str, postgresql: str) -> dict[str, Any]:
+    """A partial index serves only a query that spells its condition alike."""
+    return {"sqlite_where": text(sqlite), "postgresql_where": text(postgresql)}
 
 
 def reference(name: str, table: str, primary_key: bool = False, nullable: bool = False) -> Column[int]:
     target = ForeignKey(f"{table}.key", ondelete="CASCADE")
-    return Column(name, Integer, target, primary_key=primary_key, nullable=nullable, autoincrement=False)
+    kind = VOTE_KEY if table == "votes" else Integer()
+    return Column(name, kind, target, primary_key=primary_key, nullable=nullable, autoincrement=False)
 
 
 def _item_of_a_vote() -> list[Column[int]]:
@@ -64,7 +81,7 @@ counters = Table(
 documents = Table(
     "documents",
     metadata,
-    Column("key", Integer, primary_key=True, autoincrement=False),
+    _own_key(),
     Column("id", Text, nullable=False, unique=True),
     # A fixed pseudo-random number, so that a sample is a walk along an index.
     Column("shuffle", Integer, nullable=False),
@@ -81,14 +98,17 @@ documents = Table(
     Column("folded", Text),
     Column("meta", OPTIONAL_JSON),
     Index(None, "answers", "gold", "shuffle"),
-    Index(None, "shuffle", "gold", sqlite_where=text("gold = 1")),
-    Index(None, "missing"),
+    Index(None, "shuffle", "gold", **_where("gold = 1", "gold")),
+    Index(None, "key", "answers", **_where("gold = 0 AND answers > 0", "NOT gold AND answers > 0")),
+    Index(None, "missing", "key", **_where("missing > 0", "missing > 0")),
 )
+ZERO = literal_column("0", Integer)
+ANSWERED = (documents.c.gold == False) & (documents.c.answers > ZERO)  # noqa: E712 (as the index spells it)
 
 labels = Table(
     "labels",
     metadata,
-    Column("key", Integer, primary_key=True),
+    _own_key(),
     Column("kind", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("description", Text, nullable=False),
@@ -97,13 +117,15 @@ labels = Table(
     Column("head", Text),
     Column("tail", Text),
     Column("symmetric", Boolean, nullable=False),
+    # How often people's current votes give it.
+    Column("uses", Integer, nullable=False),
     UniqueConstraint("kind", "name"),
 )
 
 voters = Table(
     "voters",
     metadata,
-    Column("key", Integer, primary_key=True),
+    _own_key(),
     Column("name", Text, nullable=False),
     Column("kind", Text, nullable=False),
     UniqueConstraint("name", "kind"),
@@ -112,7 +134,7 @@ voters = Table(
 votes = Table(
     "votes",
     metadata,
-    Column("key", Integer, primary_key=True, autoincrement=False),
+    Column("key", VOTE_KEY, primary_key=True, autoincrement=False),
     reference("document", "documents"),
     reference("voter", "voters"),
     Column("revision", Integer, nullable=False),
@@ -127,7 +149,8 @@ votes = Table(
     UniqueConstraint("document", "voter", "revision"),
     # The condition always holds. It keeps the planner from choosing this index where a document is asked for:
     # only `votes.all_by` states it.
-    Index(None, "voter", "key", sqlite_where=text("revision > 0")),
+    Index(None, "voter", "key", **_where("revision > 0", "revision > 0")),
+    Index(None, "document", "skipped", **_where("skipped = 1", "skipped")),
 )
 
 spans = Table(
@@ -165,6 +188,19 @@ classes = Table(
     sqlite_with_rowid=False,
 )
 
+ITEMS = {"span": spans, "relation": relations, "class": classes}
+
+# A row for each first answer that came with suggestions: how right they were, summed over all rows so far.
+suggestion_totals = Table(
+    "suggestion_totals",
+    metadata,
+    _own_key(),
+    Column("tp", Integer, nullable=False),
+    Column("fp", Integer, nullable=False),
+    Column("fn", Integer, nullable=False),
+    Column("seconds", Double),
+)
+
 sources = Table(
     "sources",
     metadata,
@@ -174,7 +210,7 @@ sources = Table(
     Column("options", JSON, nullable=False),
     Column("edition", Integer, nullable=False),
     Column("applied_document", Integer, nullable=False),
-    Column("applied_vote", Integer, nullable=False),
+    Column("applied_vote", VOTE_KEY, nullable=False),
     Column("error", Text),
 )
 
@@ -239,10 +275,20 @@ tokens = Table(
     Column("expires", Double),
 )
 
+# Recent attempts to sign in. A name is hashed, as people sometimes type their password there.
+attempts = Table(
+    "attempts",
+    metadata,
+    _own_key(),
+    Column("time", Double, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("address", Text, nullable=False),
+)
+
 comments = Table(
     "comments",
     metadata,
-    Column("key", Integer, primary_key=True),
+    _own_key(),
     reference("document", "documents"),
     Column("author", Text, nullable=False),
     Column("recipient", Text),

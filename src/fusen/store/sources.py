@@ -112,7 +112,7 @@ def read_terms(
         terms.c.source == key, terms.c.rejected == rejected
     )
     query = query.where(terms.c.term.icontains(holding, autoescape=True)) if holding else query
-    return iter(connection.execute(query.limit(limit)))
+    return iter(connection.execute(query.order_by(terms.c.term, terms.c.label).limit(limit)))
 
 
 def term_labels(connection: Connection, key: int) -> dict[str, int]:

@@ -2,33 +2,50 @@
 
 from typing import Any, Literal, get_args
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
+from fusen.store.bulk import insert_rows, json_text
+from fusen.store.prepared import Prepared, given
 from fusen.store.schema import counters, state
 
 Counter = Literal["documents", "labels", "votes", "sources"]
 """Each rises with every change to what it names, so that other processes can tell what is out of date."""
-_VALUE = select(state.c.value).where(state.c.name == bindparam("name"))
+_CHANGING = get_args(Counter)
+_VALUE = Prepared(select(state.c.value).where(state.c.name == given("name")))
+_REMOVE = Prepared(state.delete().where(state.c.name == given("name")))
+_COUNTERS = Prepared(select(counters))
+_RAISE = Prepared(
+    counters.update()
+    .where(counters.c.name == given("which"))
+    .values(value=counters.c.value + given("step"))
+    .returning(counters.c.value)
+)
 
 
 def get(connection: Connection, name: str, default: Any = None) -> Any:
-    value = connection.scalar(_VALUE, {"name": name})
+    value = _VALUE.scalar(connection, name=name)
     return default if value is None else value
 
 
 def put(connection: Connection, name: str, value: object) -> None:
-    connection.execute(state.delete().where(state.c.name == name))
-    connection.execute(state.insert().values(name=name, value=value))
+    _REMOVE(connection, name=name)
+    insert_rows(connection, state, [(name, json_text(value))])
+
+
+def counted(connection: Connection) -> dict[str, int]:
+    return dict(_COUNTERS(connection))
+
+
+def count(connection: Connection, name: str, step: int) -> int:
+    if (value := _RAISE.scalar(connection, which=name, step=step)) is None:
+        insert_rows(connection, counters, [(name, value := step)])
+    return int(value)
 
 
 def changes(connection: Connection) -> dict[str, int]:
-    stored = dict(connection.execute(select(counters.c.name, counters.c.value)).all())
-    return dict.fromkeys(get_args(Counter), 0) | stored
+    stored = counted(connection)
+    return {name: stored.get(name, 0) for name in _CHANGING}
 
 
 def note_change(connection: Connection, counter: Counter) -> int:
-    raised = counters.update().where(counters.c.name == counter).values(value=counters.c.value + 1)
-    if value := connection.scalar(raised.returning(counters.c.value)):
-        return int(value)
-    connection.execute(counters.insert().values(name=counter, value=1))
-    return 1
+    return count(connection, counter, 1)

@@ -9,7 +9,8 @@ from sqlalchemy import ColumnElement, Connection, select
 from fusen.core import Annotation, LabelKind, Relation, Span, Vote
 from fusen.store import labels
 from fusen.store.bulk import dumped
-from fusen.store.schema import AGAINST, GIVEN, JUDGED, SUGGESTED, voters, votes
+from fusen.store.prepared import Prepared
+from fusen.store.schema import AGAINST, GIVEN, ITEMS, JUDGED, SUGGESTED, voters, votes
 
 
 class ItemRows:
@@ -39,25 +40,21 @@ class VoteQuery:
     def __init__(self, *conditions: ColumnElement[bool]) -> None:
         fields = votes.c["time", "seconds", "skipped", "origin", "meta", "revision", "current"]
         columns = select(*votes.c["key", "document", "judged", "assisted"], voters.c.name, voters.c.kind, *fields)
-        self._votes = columns.select_from(votes.join(voters)).where(*conditions).order_by(votes.c["key"])
+        self._votes = Prepared(columns.select_from(votes.join(voters)).where(*conditions).order_by(votes.c["key"]))
         self._items = {
-            kind: select(table)
-            .select_from(votes.join(voters).join(table))
-            .where(*conditions)
-            .order_by(table.c.position)
-            for kind, table in labels.ITEMS.items()
+            kind: Prepared(
+                select(table).select_from(votes.join(voters).join(table)).where(*conditions).order_by(table.c.position)
+            )
+            for kind, table in ITEMS.items()
         }
 
     def __call__(self, connection: Connection, **parameters: object) -> Iterator[tuple[int, Vote]]:
         """The votes that meet the conditions, oldest first, each with its document's key."""
-        if not (rows := connection.execute(self._votes, parameters).all()):
+        if not (rows := self._votes(connection, **parameters)):
             return iter(())
         keys = labels.keys(connection)
         used = {"span", *(kind for kind, _ in keys)}
-        items = {
-            kind: connection.execute(query, parameters).all() if kind in used else ()
-            for kind, query in self._items.items()
-        }
+        items = {kind: query(connection, **parameters) if kind in used else () for kind, query in self._items.items()}
         return _assembled(rows, items, {key: name for (_, name), key in keys.items()})
 
 

@@ -4,37 +4,50 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from sqlalchemy import (
-    BindParameter,
-    ColumnElement,
-    Connection,
-    ScalarSelect,
-    Select,
-    bindparam,
-    exists,
-    func,
-    literal_column,
-    select,
-)
+from sqlalchemy import BindParameter, ColumnElement, Connection, ScalarSelect, exists, func, select
 
 from fusen.core import Annotation, Vote, VoterKind
 from fusen.metrics.agreement import dispute
 from fusen.metrics.evaluation import all_items
-from fusen.store import labels, policy, state
+from fusen.store import labels, policy, state, tallies
 from fusen.store.bulk import dumped, insert_rows, last_key
-from fusen.store.schema import GIVEN, JUDGED, classes, documents, relations, spans, voters, votes
+from fusen.store.prepared import Prepared, among, given
+from fusen.store.schema import GIVEN, JUDGED, ZERO, classes, documents, relations, spans, voters, votes
 from fusen.store.vote_rows import ItemRows, VoteQuery
 
 KEY = votes.c["key"]
-_ON_DOCUMENTS = votes.c.document.in_(bindparam("keys"))
+_ON_DOCUMENTS = among(votes.c.document, given("keys"))
 _HISTORY = VoteQuery(_ON_DOCUMENTS)
+_VOTER = Prepared(select(voters.c["key"]).where(voters.c.name == given("name"), voters.c.kind == given("kind")))
+_EARLIER = Prepared(
+    select(votes.c.document, votes.c.voter, votes.c.revision, KEY)
+    .where(_ON_DOCUMENTS, among(votes.c.voter, given("voters")))
+    .order_by(KEY)
+)
+_END = Prepared(votes.update().where(among(KEY, given("keys"))).values(current=False))
+_REVISITED = Prepared(
+    select(votes.c.document)
+    .join(voters)
+    .where(_ON_DOCUMENTS, voters.c.kind == "person")
+    .group_by(votes.c.document)
+    .having(func.count() > 1)
+)
+_DISPUTE = Prepared(
+    documents.update().where(documents.c["key"] == given("which")).values(dispute=given("share"), unsure=given("doubt"))
+)
+_CHANGED = Prepared(
+    select(votes.c.document)
+    .join(voters)
+    .where(KEY > given("after"), among(voters.c.kind, given("kinds")))
+    .order_by(KEY)
+)
 
 
 def voter_key(connection: Connection, name: str, kind: VoterKind) -> int:
     """The voter's key; a new voter is added."""
-    key = connection.scalar(select(voters.c["key"]).where(voters.c.name == name, voters.c.kind == kind))
-    added = voters.insert().values(name=name, kind=kind).returning(voters.c["key"])
-    return int(key or connection.execute(added).scalar_one())
+    if not (key := _VOTER.scalar(connection, name=name, kind=kind)):
+        insert_rows(connection, voters, [(key := last_key(connection, voters) + 1, name, kind)])
+    return int(key)
 
 
 def person(name: str | BindParameter[str]) -> ScalarSelect[int]:
@@ -43,7 +56,7 @@ def person(name: str | BindParameter[str]) -> ScalarSelect[int]:
 
 def all_by(voter: int | ColumnElement[int]) -> ColumnElement[bool]:
     """For walking through one voter's votes in order."""
-    return (votes.c.voter == voter) & (votes.c.revision > literal_column("0"))
+    return (votes.c.voter == voter) & (votes.c.revision > ZERO)
 
 
 def all_voters(connection: Connection) -> list[tuple[str, VoterKind]]:
@@ -81,12 +94,8 @@ def append(connection: Connection, new: Sequence[tuple[int, Vote]]) -> None:
         return
     voter_keys = {voter: voter_key(connection, *voter) for voter in {(v.voter, v.kind): 0 for _, v in new}}
     document_keys = list({document for document, _ in new})
-    earlier = (
-        select(votes.c.document, votes.c.voter, votes.c.revision, KEY)
-        .where(votes.c.document.in_(document_keys), votes.c.voter.in_(voter_keys.values()))
-        .order_by(KEY)
-    )
-    latest = {(document, voter): (revision, key) for document, voter, revision, key in connection.execute(earlier)}
+    earlier = _EARLIER(connection, keys=document_keys, voters=list(voter_keys.values()))
+    latest = {(document, voter): (revision, key) for document, voter, revision, key in earlier}
     items = ItemRows(labels.keys(connection))
     rows, replaced = [], []
     for key, (document, vote) in enumerate(new, newest_key(connection) + 1):
@@ -108,6 +117,8 @@ def append(connection: Connection, new: Sequence[tuple[int, Vote]]) -> None:
                 dumped(vote.meta),
             )
         )
+        if vote.kind == "person" and vote.suggested is not None and not vote.skipped and not revision:
+            tallies.score_suggestions(connection, vote)
         for role, annotation in enumerate((vote.annotation, vote.annotation.against, vote.suggested)):
             if annotation:
                 items.add(key, role, annotation)
@@ -118,21 +129,27 @@ def append(connection: Connection, new: Sequence[tuple[int, Vote]]) -> None:
         (classes, items.classes),
     ):
         insert_rows(connection, table, table_rows)
-    if replaced:
-        connection.execute(votes.update().where(KEY.in_(replaced)).values(current=False))
     kinds = {kind for _, kind in voter_keys}
-    if kinds.intersection(labels.HUMAN):
+    if by_people := kinds.intersection(labels.HUMAN):
+        tallies.count_uses(connection, [row[0] for row in rows], 1)
+    _end(connection, replaced)
+    if by_people:
         _note_disputes(connection, document_keys, new)
         policy.recount(connection, document_keys)
     if kinds != {"consensus"}:
         state.note_change(connection, "votes")
 
 
+def _end(connection: Connection, vote_keys: list[int]) -> None:
+    if vote_keys:
+        tallies.count_uses(connection, vote_keys, -1)
+        _END(connection, keys=vote_keys)
+
+
 def _note_disputes(connection: Connection, document_keys: list[int], new: Sequence[tuple[int, Vote]]) -> None:
     """A document is unsure while a label leads by under two answers, or its one answer differs from the suggestions."""
-    people = select(votes.c.document).join(voters).where(votes.c.document.in_(document_keys), voters.c.kind == "person")
-    revisited = connection.scalars(people.group_by(votes.c.document).having(func.count() > 1))
-    rows, overlap = [], False
+    revisited = [key for (key,) in _REVISITED(connection, keys=document_keys)]
+    overlap = False
     for key, cast in current(
         connection, [*revisited, *(key for key, vote in new if vote.suggested)], ["person"]
     ).items():
@@ -144,18 +161,15 @@ def _note_disputes(connection: Connection, document_keys: list[int], new: Sequen
         else:
             unsure = min(margins, default=2) < 2
         overlap |= len(answers) > 1
-        rows.append({"which": key, "dispute": dispute(said), "unsure": unsure})
+        _DISPUTE(connection, which=key, share=dispute(said), doubt=unsure)
     if overlap:
         state.put(connection, "overlap", True)
-    if rows:
-        connection.execute(documents.update().where(documents.c["key"] == bindparam("which")), rows)
 
 
 def retire(connection: Connection, document: int, name: str) -> None:
     """End a person's vote without a successor. It stays in the history."""
-    connection.execute(
-        votes.update().where(votes.c.document == document, votes.c.voter == person(name)).values(current=False)
-    )
+    own = select(KEY).where(votes.c.document == document, votes.c.voter == person(name))
+    _end(connection, list(connection.scalars(own)))
 
 
 def _grouped(found: Iterable[tuple[int, Vote]]) -> defaultdict[int, list[Vote]]:
@@ -167,7 +181,7 @@ def _grouped(found: Iterable[tuple[int, Vote]]) -> defaultdict[int, list[Vote]]:
 
 @cache
 def _current(by_kind: bool, by_name: bool) -> VoteQuery:
-    whose = [voters.c.kind.in_(bindparam("kinds"))] * by_kind + [voters.c.name.in_(bindparam("names"))] * by_name
+    whose = [among(voters.c.kind, given("kinds"))] * by_kind + [among(voters.c.name, given("names"))] * by_name
     return VoteQuery(_ON_DOCUMENTS, votes.c.current, *whose)
 
 
@@ -175,39 +189,37 @@ def current(
     connection: Connection, document_keys: Sequence[int], kinds: Sequence[str] = (), names: Sequence[str] = ()
 ) -> defaultdict[int, list[Vote]]:
     """By document; of all voters, or of those with the given kinds and names."""
-    return _grouped(_current(bool(kinds), bool(names))(connection, keys=document_keys, kinds=kinds, names=names))
+    return _grouped(
+        _current(bool(kinds), bool(names))(connection, keys=list(document_keys), kinds=list(kinds), names=list(names))
+    )
 
 
 def history(connection: Connection, document_keys: Sequence[int]) -> defaultdict[int, list[Vote]]:
-    return _grouped(_HISTORY(connection, keys=document_keys))
-
-
-def in_page(connection: Connection) -> list[Vote]:
-    """Each first answer that came with suggestions, oldest first."""
-    return [vote for _, vote in VoteQuery(votes.c.assisted, ~votes.c.skipped, votes.c.revision == 1)(connection)]
+    return _grouped(_HISTORY(connection, keys=list(document_keys)))
 
 
 def changed_since(connection: Connection, key: int, kinds: Sequence[str]) -> tuple[list[int], int]:
     """The documents that got a vote from such voters after the vote `key`, and the key to ask from next time."""
-    query = select(votes.c.document).join(voters).where(KEY > key, voters.c.kind.in_(kinds))
-    return sorted(set(connection.scalars(query.order_by(KEY)))), newest_key(connection)
+    return sorted({document for (document,) in _CHANGED(connection, after=key, kinds=list(kinds))}), newest_key(
+        connection
+    )
 
 
 @cache
-def _neighbours() -> Select[str, str]:
-    earlier, own = votes.alias(), person(bindparam("name"))
+def _neighbours() -> Prepared:
+    earlier, own = votes.alias(), person(given("name"))
     again = exists().where(earlier.c.document == votes.c.document, earlier.c.voter == votes.c.voter)
     firsts = votes.c.origin.is_(None) & ~again.where(earlier.c.revision < votes.c.revision, earlier.c.origin.is_(None))
-    this = select(func.min(KEY)).where(firsts, votes.c.voter == own, votes.c.document == bindparam("document"))
+    this = select(func.min(KEY)).where(firsts, votes.c.voter == own, votes.c.document == given("document"))
     here = this.correlate(None).scalar_subquery()
     id = select(documents.c.id).select_from(votes.join(documents)).where(firsts, all_by(own)).limit(1)
-    before = id.where(KEY < func.coalesce(here, 2**31 - 1)).order_by(KEY.desc())
-    return select(before.scalar_subquery(), id.where(KEY > here).order_by(KEY).scalar_subquery())
+    before = id.where(KEY < func.coalesce(here, 2**62)).order_by(KEY.desc())
+    return Prepared(select(before.scalar_subquery(), id.where(KEY > here).order_by(KEY).scalar_subquery()))
 
 
 def neighbours(connection: Connection, name: str, document: int) -> tuple[str | None, str | None]:
     """The ids of the documents that a person first answered in the page just before and just after this one."""
-    before, after = connection.execute(_neighbours(), {"name": name, "document": document}).one()
+    [(before, after)] = _neighbours()(connection, name=name, document=document)
     return before, after
 
 

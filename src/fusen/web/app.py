@@ -9,22 +9,23 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.types import Lifespan
 
 from fusen.core import FusenError, InputError, NotFoundError
 from fusen.project import Project
 from fusen.project.answering import ConflictError
 from fusen.project.project import NoModelError
 from fusen.project.scheme import LabelInUseError
-from fusen.project.users import SignInError
+from fusen.project.users import ATTEMPT_SECONDS, SignInError, TooManyAttemptsError
 from fusen.web import pages
-from fusen.web.api import accounts, data, labelling, model, review, rules, scheme, sources, team
+from fusen.web.api import accounts, data, health, labelling, model, review, rules, scheme, sources, team
 from fusen.web.api.shapes import Json
-from fusen.web.attempts import Attempts
 from fusen.web.guard import LOOPBACK, Guard, host_name
 
 # The first class that an error is an instance of decides.
 _STATUSES = {
     SignInError: 401,
+    TooManyAttemptsError: 429,
     ConflictError: 409,
     LabelInUseError: 409,
     NoModelError: 409,
@@ -52,24 +53,22 @@ def _refuse(request: Request, error: Exception) -> Response:
     else:
         status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 503)
         detail = str(error)
+        headers = {"Retry-After": str(ATTEMPT_SECONDS)} if status == 429 else None
     return Json({"detail": detail}, status, headers)
 
 
-def create_app(project: Project, token: str, hosts: Iterable[str] = ()) -> FastAPI:
+def create_app(
+    project: Project, token: str, hosts: Iterable[str] = (), lifespan: Lifespan[FastAPI] | None = None
+) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN, so only the description is served.
-    app = FastAPI(title="Fusen", version=version("fusen"), docs_url=None, redoc_url=None)
-    app.state.project, app.state.token, app.state.attempts = project, token, Attempts()
+    app = FastAPI(title="Fusen", version=version("fusen"), docs_url=None, redoc_url=None, lifespan=lifespan)
+    app.state.project, app.state.token = project, token
     app.add_middleware(Guard, hosts=LOOPBACK | {host_name(host) or host for host in hosts})
     for kind in (HTTPException, RequestValidationError, UnicodeError, FusenError, OSError):
         app.add_exception_handler(kind, _refuse)
 
-    @app.get("/api/health", tags=["server"])
-    async def health() -> dict[str, str]:
-        """Answers as soon as the server does. It needs no token."""
-        return {"status": "ok"}
-
     api = APIRouter(prefix="/api")
-    for module in (labelling, model, data, scheme, sources, rules, review, team, accounts):
+    for module in (health, labelling, model, data, scheme, sources, rules, review, team, accounts):
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(pages.router)

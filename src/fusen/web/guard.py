@@ -1,6 +1,8 @@
-"""What every request must pass: a host and origin of ours, and a bounded body."""
+"""What every request must pass: a host and origin of ours, a bounded body, and its turn if it is large."""
 
+import asyncio
 from collections.abc import Collection
+from contextlib import AsyncExitStack
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -12,6 +14,8 @@ from fusen.core import limits
 
 LOOPBACK = frozenset(["localhost", "127.0.0.1", "::1"])
 UPLOAD_PATHS = ("/api/import", "/api/sources/terms/file")
+# Large requests wait for one another, so that they cannot take all the threads, or the memory, from the small ones.
+_LARGE_BYTES, _LARGE_AT_ONCE = 2**16, 2
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -32,6 +36,7 @@ def host_name(authority: str) -> str | None:
 class Guard:
     def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
         self._app, self._hosts = app, hosts
+        self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
 
     def _refusal(self, headers: Headers) -> str | None:
         # Checking the host stops DNS rebinding; checking the origin stops other sites, and other local ports.
@@ -56,6 +61,9 @@ class Guard:
             received += len(message.get("body", b""))
             if max(received, declared) > limit:
                 raise HTTPException(413, f"A request may have {limit // 2**20:,} MB at most.")
+            # The turn is taken once the body is there: a slow sender holds up nobody.
+            if received > _LARGE_BYTES and message["type"] == "http.request" and not message.get("more_body"):
+                await turn.enter_async_context(self._large)
             return message
 
         async def send_with_headers(message: Message) -> None:
@@ -67,4 +75,5 @@ class Guard:
 
         refusal = self._refusal(headers)
         app = JSONResponse({"detail": refusal}, 403) if refusal else self._app
-        return await app(scope, receive_bounded, send_with_headers)
+        async with AsyncExitStack() as turn:
+            return await app(scope, receive_bounded, send_with_headers)

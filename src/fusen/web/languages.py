@@ -15,7 +15,7 @@ LOCALE = Path(__file__).parent / "locale"
 @cache
 def messages(language: str) -> dict[str, str]:
     """Each part of the interface has its catalogues in a folder of its own."""
-    found = {}
+    found: dict[str, str] = {}
     for path in sorted(LOCALE.glob(f"*/{language}.po")):
         with path.open("rb") as file:
             found |= {str(message.id): str(message.string) for message in read_po(file) if message.id}

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Body, Request, Response
 
 from fusen.formats.records import Name
 from fusen.store.accounts import Role
-from fusen.text import fold
 from fusen.web.access import ANNOTATORS, OWNERS, TheProject, cookie_name, session_of, start_session
 
 router = APIRouter(tags=["accounts"])
@@ -19,9 +18,9 @@ Quota = Annotated[int | None, Body(ge=0, lt=2**31)]
 @router.post("/session", status_code=204)
 def sign_in(request: Request, response: Response, project: TheProject, name: Field, password: Password) -> None:
     """Trade a name and password for a session cookie."""
-    request.app.state.attempts.begin(fold(name), request.client.host if request.client else "")
-    start_session(request, response, project.users.sign_in(name, password))
-    request.app.state.attempts.succeed(fold(name))
+    start_session(
+        request, response, project.users.sign_in(name, password, request.client.host if request.client else "")
+    )
 
 
 @router.post("/join", status_code=204)

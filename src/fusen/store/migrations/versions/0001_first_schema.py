@@ -6,8 +6,41 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+_VOTE_KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def _partial_index(table: str, columns: list[str], sqlite: str, postgresql: str) -> None:
+    name = op.f("_".join(["ix", table, *columns]))
+    op.create_index(name, table, columns, sqlite_where=sa.text(sqlite), postgresql_where=sa.text(postgresql))
+
+
+def _search_index() -> None:
+    if op.get_bind().dialect.name == "sqlite":
+        options = "content='', columnsize=0, detail=none, tokenize='trigram case_sensitive 1'"
+        op.execute(f"CREATE VIRTUAL TABLE search_index USING fts5(words, {options})")
+    else:
+        op.execute("CREATE EXTENSION IF NOT EXISTS pg_trgm")
+        op.execute("CREATE INDEX search_index ON documents USING gin (coalesce(folded, text) gin_trgm_ops)")
+
 
 def upgrade() -> None:
+    op.create_table(
+        "attempts",
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_attempts")),
+    )
+    op.create_table(
+        "suggestion_totals",
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("tp", sa.Integer(), nullable=False),
+        sa.Column("fp", sa.Integer(), nullable=False),
+        sa.Column("fn", sa.Integer(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_suggestion_totals")),
+    )
     op.create_table(
         "counters",
         sa.Column("name", sa.Text(), nullable=False),
@@ -33,17 +66,13 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_documents_answers_gold_shuffle"), "documents", ["answers", "gold", "shuffle"], unique=False
     )
-    op.create_index(op.f("ix_documents_missing"), "documents", ["missing"], unique=False)
-    op.create_index(
-        op.f("ix_documents_shuffle_gold"),
-        "documents",
-        ["shuffle", "gold"],
-        unique=False,
-        sqlite_where=sa.text("gold = 1"),
-    )
+    _partial_index("documents", ["missing", "key"], "missing > 0", "missing > 0")
+    _partial_index("documents", ["shuffle", "gold"], "gold = 1", "gold")
+    _partial_index("documents", ["key", "answers"], "gold = 0 AND answers > 0", "NOT gold AND answers > 0")
+    _search_index()
     op.create_table(
         "labels",
-        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("description", sa.Text(), nullable=False),
@@ -52,6 +81,7 @@ def upgrade() -> None:
         sa.Column("head", sa.Text(), nullable=True),
         sa.Column("tail", sa.Text(), nullable=True),
         sa.Column("symmetric", sa.Boolean(), nullable=False),
+        sa.Column("uses", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_labels")),
         sa.UniqueConstraint("kind", "name", name=op.f("uq_labels_kind")),
     )
@@ -70,7 +100,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "voters",
-        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_voters")),
@@ -87,7 +117,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "comments",
-        sa.Column("key", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("document", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("recipient", sa.Text(), nullable=True),
@@ -126,7 +156,7 @@ def upgrade() -> None:
         sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("edition", sa.Integer(), nullable=False),
         sa.Column("applied_document", sa.Integer(), nullable=False),
-        sa.Column("applied_vote", sa.Integer(), nullable=False),
+        sa.Column("applied_vote", _VOTE_KEY, nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["key"], ["voters.key"], name=op.f("fk_sources_key"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_sources")),
@@ -143,7 +173,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "votes",
-        sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("key", _VOTE_KEY, autoincrement=False, nullable=False),
         sa.Column("document", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("voter", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
@@ -160,12 +190,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("key", name=op.f("pk_votes")),
         sa.UniqueConstraint("document", "voter", "revision", name=op.f("uq_votes_document")),
     )
-    op.create_index(
-        op.f("ix_votes_voter_key"), "votes", ["voter", "key"], unique=False, sqlite_where=sa.text("revision > 0")
-    )
+    _partial_index("votes", ["voter", "key"], "revision > 0", "revision > 0")
+    _partial_index("votes", ["document", "skipped"], "skipped = 1", "skipped")
     op.create_table(
         "classes",
-        sa.Column("vote", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("vote", _VOTE_KEY, autoincrement=False, nullable=False),
         sa.Column("role", sa.SmallInteger(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("label", sa.Integer(), autoincrement=False, nullable=False),
@@ -186,7 +215,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "relations",
-        sa.Column("vote", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("vote", _VOTE_KEY, autoincrement=False, nullable=False),
         sa.Column("role", sa.SmallInteger(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("head", sa.Integer(), nullable=False),
@@ -202,7 +231,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "spans",
-        sa.Column("vote", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("vote", _VOTE_KEY, autoincrement=False, nullable=False),
         sa.Column("role", sa.SmallInteger(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("start", sa.Integer(), nullable=False),
