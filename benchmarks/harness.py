@@ -38,11 +38,8 @@ def cached_featurizer(language):
     return Featurizer(language, VectorCache(encoder, HERE / ".vectors", max_bytes=20 * 2**30))
 
 
-def run_peer(environment, script, job):
-    """Run peer_scripts/SCRIPT.py with the packages of peer_scripts/ENVIRONMENT.txt.
-
-    It reads a JSON job, and prints a JSON result as its last line.
-    """
+def peer_python(environment):
+    """An interpreter with the packages of peer_scripts/ENVIRONMENT.txt, which are installed on first use."""
     folder = HERE / ".peers" / environment
     python, stamp = folder / "bin" / "python", folder / "installed.txt"
     requirements = HERE / "peer_scripts" / f"{environment}.txt"
@@ -50,9 +47,24 @@ def run_peer(environment, script, job):
         venv.create(folder, with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "-q", "-r", requirements], check=True)
         stamp.write_text(requirements.read_text())
-    command = [python, HERE / "peer_scripts" / f"{script}.py"]
+    return python
+
+
+def run_peer(environment, script, job):
+    """Run peer_scripts/SCRIPT.py in its environment. It reads a JSON job, and prints a JSON result as its last line."""
+    command = [peer_python(environment), HERE / "peer_scripts" / f"{script}.py"]
     done = subprocess.run(command, input=json.dumps(job), stdout=subprocess.PIPE, text=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])
+
+
+def kept(name, compute):
+    """A JSON result that takes long, computed once and kept in benchmarks/results. Delete its file to run it again."""
+    path = HERE / "results" / "kept" / f"{name}.json"
+    if not path.exists():
+        result = json.dumps(compute())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(result, encoding="utf-8")
+    return json.loads(path.read_text(encoding="utf-8"))
 
 
 def timed(function, *arguments, **options):

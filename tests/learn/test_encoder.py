@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from fusen.encoder import DEFAULT_ENCODER, EncoderError, EncoderSpec, VectorCache, open_encoder
+from fusen.encoder import DEFAULT_ENCODER, EncoderError, EncoderSpec, VectorCache, library, open_encoder
 from fusen.text import tokenize
 
 TEXTS = ["Marie Curie moved to Paris in 1891.", "夏目漱石は東京で生まれた。", "鲁迅出生于绍兴。"]
@@ -31,18 +31,23 @@ def test_vectors_agree_with_transformers(encoder):
     assert cosines(encoder.encode([tokenize(text, "en")])[0], means).min() > 0.98
 
 
-@pytest.mark.parametrize("family", ["Bert", "Roberta"])
-def test_other_families_load_from_a_folder(family, tmp_path, monkeypatch, encoder):
+def tiny_model(family, folder):
     transformers = pytest.importorskip("transformers")
-    monkeypatch.setenv("FUSEN_CACHE", str(tmp_path / "cache"))
     transformers.set_seed(0)
     tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
     sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 64}
     config = getattr(transformers, f"{family}Config")(vocab_size=len(tokenizer), initializer_range=0.1, **sizes)
     model = getattr(transformers, f"{family}Model")(config).eval()
-    model.save_pretrained(tmp_path / "model")
-    tokenizer.save_pretrained(tmp_path / "model")
-    [(_, states)] = open_encoder(EncoderSpec(str(tmp_path / "model"))).read(TEXTS[:1])
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder, model, tokenizer
+
+
+@pytest.mark.parametrize("family", ["Bert", "Roberta"])
+def test_other_families_load_from_a_folder(family, tmp_path, monkeypatch, encoder):
+    monkeypatch.setenv("FUSEN_CACHE", str(tmp_path / "cache"))
+    folder, model, tokenizer = tiny_model(family, tmp_path / "model")
+    [(_, states)] = open_encoder(EncoderSpec(str(folder))).read(TEXTS[:1])
     assert cosines(states, reference(model, tokenizer, TEXTS[0], 2)).min() > 0.995
 
 
@@ -73,7 +78,8 @@ def test_the_cache_encodes_once_and_survives_damage(encoder, tmp_path, monkeypat
 
 
 def test_the_cache_stays_under_its_limit(encoder, tmp_path):
-    VectorCache(encoder, tmp_path, max_bytes=20_000).encode([tokenize(f"text {n}", "en") for n in range(30)])
+    for number in range(30):
+        VectorCache(encoder, tmp_path, max_bytes=20_000).encode([tokenize(f"text {number}", "en")])
     assert 0 < sum(path.stat().st_size for path in tmp_path.iterdir()) <= 20_000
 
 
@@ -82,3 +88,15 @@ def test_an_unsupported_model_is_named(tmp_path, monkeypatch):
     (tmp_path / "config.json").write_text('{"model_type": "gpt2"}')
     with pytest.raises(EncoderError, match="it is a gpt2 model"):
         open_encoder(EncoderSpec(str(tmp_path)))
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:-9] + b"!" + data[-8:]])
+def test_a_damaged_conversion_is_made_again(damage, tmp_path, monkeypatch, encoder):
+    monkeypatch.setenv("FUSEN_CACHE", str(tmp_path / "cache"))
+    spec = EncoderSpec(str(tiny_model("Bert", tmp_path / "model")[0]))
+    graph = open_encoder(spec).folder / "graph.onnx"
+    whole = graph.read_bytes()
+    graph.write_bytes(damage(whole))
+    monkeypatch.setattr(library, "_opened", {})
+    assert open_encoder(spec).read(TEXTS[:1])[0][1].any()
+    assert graph.read_bytes() == whole

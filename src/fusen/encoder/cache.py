@@ -14,6 +14,7 @@ from fusen.encoder.encoder import Encoder
 from fusen.text import Tokens
 
 MAX_BYTES = 2 * 2**30
+_TRIMS_PER_FILLING = 20
 
 
 class VectorCache:
@@ -26,7 +27,6 @@ class VectorCache:
         self._encoder = encoder
         self._folder = folder
         self._max_bytes = max_bytes
-        self._bytes_since_trim = 0
 
     def encode(self, texts: Sequence[Tokens]) -> list[Floats]:
         paths = [self._path(tokens) for tokens in texts]
@@ -56,14 +56,17 @@ class VectorCache:
         data = vectors.tobytes()
         self._folder.mkdir(parents=True, exist_ok=True)
         path.write_bytes(crc32(data).to_bytes(4) + data)
-        self._bytes_since_trim += len(data)
-        if self._bytes_since_trim > self._max_bytes // 20:
+        # By lot rather than by a count, which many short runs would each start anew. The file's name is the lot.
+        if int(path.name[:8], 16) / 16**8 < len(data) / (self._max_bytes / _TRIMS_PER_FILLING):
             self._trim()
 
     def _trim(self) -> None:
         """Delete the oldest files beyond the size limit."""
-        self._bytes_since_trim = total = 0
-        for entry in sorted(os.scandir(self._folder), key=lambda entry: -entry.stat().st_mtime_ns):
-            total += entry.stat().st_size
+        files, total = [], 0
+        for entry in os.scandir(self._folder):
+            with suppress(FileNotFoundError):  # another process is trimming too
+                files.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
+        for _, size, path in sorted(files, reverse=True):
+            total += size
             if total > self._max_bytes:
-                Path(entry).unlink(missing_ok=True)
+                Path(path).unlink(missing_ok=True)

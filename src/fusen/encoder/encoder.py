@@ -25,6 +25,7 @@ class Encoder:
         import onnxruntime
         from tokenizers import Tokenizer
 
+        self.folder = folder
         description = json.loads((folder / "encoder.json").read_bytes())
         self.fingerprint: str = description["fingerprint"]
         self.classes: list[str] = description["classes"]
@@ -60,6 +61,11 @@ class Encoder:
             windows += [(ids[seen], kept, states[seen]) for seen, kept in _windows(len(ids), self._window)]
         on_all_cores(self._run, windows)
         return results
+
+    def rank(self, word: str) -> int | None:
+        """A word's place in the vocabulary, if it is a single piece."""
+        rank: int | None = self._tokenizer.token_to_id(word)
+        return rank
 
     def _calm(self, capitals: re.Match[str]) -> str:
         """A cased model reads "JAPAN" as meaningless fragments, so it gets "Japan"; "NATO" it knows."""

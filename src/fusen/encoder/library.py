@@ -7,6 +7,7 @@ import tempfile
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from zlib import crc32
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -16,6 +17,7 @@ from fusen.encoder.encoder import Encoder
 
 DEFAULT_ENCODER = "distilbert/distilbert-base-multilingual-cased"
 _CONVERSION = 1  # raise when `prepare` writes anything else, so that cached conversions are made again
+_CHECKSUM = "checksum"
 
 _opened: dict[Path, Encoder] = {}
 _opening = threading.Lock()
@@ -48,23 +50,33 @@ def is_prepared(spec: EncoderSpec) -> bool:
 
 
 def open_encoder(spec: EncoderSpec) -> Encoder:
+    """A cached conversion that is damaged is made again."""
     folder = _folder(spec)
+    if folder in _opened:
+        return _opened[folder]
     # The hub client, safetensors, tokenizers and ONNX Runtime share no base class for their errors.
     try:
-        if not folder.is_dir():
+        if not _is_whole(folder):
             _convert(spec, folder)
+        with _opening:
+            if folder not in _opened:
+                _opened[folder] = Encoder(folder)
+            return _opened[folder]
     except Exception as error:
         raise EncoderError(f"The pretrained model {spec.source} is not available: {_reason(error)}.") from error
-    with _opening:
-        if folder not in _opened:
-            try:
-                _opened[folder] = Encoder(folder)
-            except Exception as error:
-                shutil.rmtree(folder, ignore_errors=True)
-                raise EncoderError(
-                    f"The cached copy of {spec.source} was damaged ({_reason(error)}). Run again to rebuild it."
-                ) from error
-        return _opened[folder]
+
+
+def _checksum(folder: Path) -> bytes:
+    checksum = 0
+    for path in sorted(set(folder.iterdir()) - {folder / _CHECKSUM}):
+        with path.open("rb") as file:
+            while block := file.read(2**20):
+                checksum = crc32(block, checksum)
+    return checksum.to_bytes(4)
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / _CHECKSUM).is_file() and (folder / _CHECKSUM).read_bytes() == _checksum(folder)
 
 
 def _reason(error: Exception) -> str:
@@ -83,11 +95,13 @@ def _convert(spec: EncoderSpec, folder: Path) -> None:
         raise FileNotFoundError("there is no such folder")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        if folder.is_dir():
+        if _is_whole(folder):
             return
+        shutil.rmtree(folder, ignore_errors=True)
         if not source.is_dir():
             source = Path(snapshot_download(spec.source, allow_patterns=FILES))
         converted = Path(scratch, "encoder")
         converted.mkdir()
         prepare(source, converted, spec.layers, spec.classifier)
+        (converted / _CHECKSUM).write_bytes(_checksum(converted))
         converted.rename(folder)

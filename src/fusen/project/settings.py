@@ -1,7 +1,7 @@
 """fusen.toml."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import tomlkit
@@ -24,9 +24,12 @@ def check_language(language: str) -> Language:
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """`database` is a PostgreSQL URL without its password; with none, the project's own file is used."""
+
     language: Language
     encoder: str = DEFAULT_ENCODER
     encoder_layers: int | None = None
+    database: str | None = None
 
     def encoder_spec(self, root: Path) -> EncoderSpec | None:
         """A relative folder counts from the project's."""
@@ -39,7 +42,7 @@ class Settings:
         document = tomlkit.document()
         document.update({"format": FORMAT, "language": self.language})
         document.add(tomlkit.comment(f'A Hugging Face name, a folder, or "{NO_ENCODER}" for sparse features alone.'))
-        document["encoder"] = self.encoder
+        document.update({key: value for key, value in asdict(self).items() if value is not None})
         with replacing(root / FILE) as path:
             path.write_text(tomlkit.dumps(document), encoding="utf-8")
 
@@ -52,7 +55,7 @@ class Settings:
             data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         except ValueError as error:
             raise InputError(f"{path} is not valid TOML: {error}.") from None
-        types = {"format": int, "language": str, "encoder": str, "encoder_layers": int}
+        types = {"format": int, "language": str, "encoder": str, "encoder_layers": int, "database": str}
         if isinstance(version := data.get("format"), int) and version > FORMAT:
             raise InputError(f"{root} was written by a newer Fusen. Upgrade Fusen to open it.")
         for key, value in data.items():
@@ -60,5 +63,5 @@ class Settings:
                 raise InputError(f"{path}: there is no setting {key!r}. The settings are: {', '.join(types)}.")
             if not isinstance(value, types[key]):
                 raise InputError(f"{path}: {key} must be {'a number' if types[key] is int else 'in quotes'}.")
-        language = check_language(data.get("language", ""))
-        return cls(language, data.get("encoder", DEFAULT_ENCODER), data.get("encoder_layers"))
+        data.pop("format", None)
+        return cls(check_language(data.pop("language", "")), **data)
