@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 import httpx
 from hypothesis import strategies as st
@@ -76,6 +77,11 @@ def serving(*arguments, **environment):
                 yield client
         finally:
             process.terminate()
+
+
+def trainer_of(client):
+    children = [path.read_text().split() for path in Path(f"/proc/{client.process.pid}/task").glob("*/children")]
+    return next((int(pid) for pids in children for pid in pids), None)
 
 
 def found(record):

@@ -2,8 +2,10 @@ from contextlib import ExitStack
 
 import pytest
 from driving import chromium, launch
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from support import serving
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")

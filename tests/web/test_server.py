@@ -6,7 +6,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from support import eventually, marked, serving, spans_only
+from support import eventually, marked, serving, spans_only, trainer_of
 
 from fusen.core import limits
 from fusen.web import languages
@@ -16,11 +16,6 @@ from fusen.web import languages
 def client(project):
     with serving("serve", project.folder) as client:
         yield client
-
-
-def trainer_of(client):
-    children = [path.read_text().split() for path in Path(f"/proc/{client.process.pid}/task").glob("*/children")]
-    return next((int(pid) for pids in children for pid in pids), None)
 
 
 def test_only_the_token_from_our_own_host_and_origin_gets_in(client):

@@ -35,6 +35,8 @@ class _Supervisor:
     def _report(self, activity: str) -> None:
         with suppress(FusenError), self._workspace.database.write() as connection:
             state.put(connection, "trainer", {"activity": activity})
+            if activity == "restarting":
+                state.put(connection, "trainer_restarted", time.time())
 
     def _wait(self) -> None:
         with suppress(FusenError, OSError):  # the request that needs the model reports what is wrong with it

@@ -1,5 +1,6 @@
 """Where a project stands: its documents, its model, and how the model has improved."""
 
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ from fusen.store.documents import Status
 
 _CURVE_POINTS = 30
 _LEAST_WINDOW = 10
+_RESTART_NEWS_SECONDS = 90
 _GOLD_POINTS = 100
 _TIMED_ANSWERS = 500
 
@@ -32,13 +34,14 @@ class Listed:
 def status(workspace: Workspace) -> dict[str, Any]:
     with workspace.database.read() as connection:
         latest = trainings.latest(connection)
+        restarted = time.time() - state.get(connection, "trainer_restarted", 0) < _RESTART_NEWS_SECONDS
         return {
             "documents": documents.count(connection),
             "answered": documents.count(connection, "answered"),
             "gold": documents.count(connection, "gold"),
             "model": latest and {key: value for key, value in latest.items() if key != "changes"},
             "jobs": state.get(connection, "jobs", []),
-            "trainer": state.get(connection, "trainer", {"activity": "stopped"}),
+            "trainer": state.get(connection, "trainer", {"activity": "stopped"}) | {"restarted": restarted},
         }
 
 

@@ -12,7 +12,6 @@ from fusen.core import Annotation, Span, Vote, without_overlaps
 from fusen.core.batches import batches
 from fusen.encoder import EncoderError, is_prepared
 from fusen.learn import Features, Model, ModelError
-from fusen.project.reading import with_votes
 from fusen.project.snapshot import pairing_of
 from fusen.project.workspace import Workspace
 from fusen.sources.memory import Memory
@@ -77,10 +76,6 @@ class Suggester:
             self._warmed = version
             if read := self._read("Fusen"):
                 read[0].annotate([read[1]])
-
-    def asks_for_relations(self) -> bool:
-        self._catch_up()
-        return bool(self._pairing.labels)
 
     def suggest(
         self, stored: Stored, cast: Sequence[Vote], answer: Annotation, offered: Annotation, others: Sequence[Vote]
@@ -159,7 +154,10 @@ class Suggester:
         kinds = (*labels.HUMAN, "gold")
         keys, self._last_vote = votes.changed_since(connection, self._last_vote, kinds)
         for batch in batches(keys, BATCH):
-            for stored, cast in with_votes(connection, documents.KEY.in_(batch), kinds=kinds):
-                answers = [] if stored.gold else [vote for vote in cast if vote.annotation.spans is not None]
+            cast = votes.current(connection, batch, kinds)
+            for stored in documents.by_keys(connection, batch):
+                answers = (
+                    [] if stored.gold else [vote for vote in cast[stored.key] if vote.annotation.spans is not None]
+                )
                 suggested = [span for vote in answers if vote.suggested for span in vote.suggested.spans or ()]
                 self._memory.learn(stored.key, stored.document.text, settle(answers).spans or (), suggested)

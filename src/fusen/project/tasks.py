@@ -14,7 +14,7 @@ from fusen.core.highlighting import records_html
 from fusen.formats.records import annotation_to_json, span_to_json
 from fusen.project.users import role_of
 from fusen.project.workspace import Workspace
-from fusen.store import accounts, comments, documents, offers, policy, state, votes
+from fusen.store import accounts, comments, documents, labels, offers, policy, state, votes
 from fusen.store.accounts import Role
 from fusen.store.comments import Comment
 from fusen.store.documents import Stored
@@ -138,7 +138,11 @@ def open_task(workspace: Workspace, suggester: "Suggester", name: str, id: str |
         history = votes.history(connection, [stored.key])[stored.key]
         said = comments.on(connection, stored.key)
         neighbours = votes.neighbours(connection, name, stored.key)
-        pairs_given = state.get(connection, "pair_records", False) if stored.gold else suggester.asks_for_relations()
+        pairs_given = (
+            state.get(connection, "pair_records", False)
+            if stored.gold
+            else any(kind == "relation" for kind, _ in labels.keys(connection))
+        )
         blind = offer.assigned and is_blind(connection, name, stored)
     cast = [vote for vote in history if vote.current]
     own, judged = vote_of(cast, name), (vote for vote in cast if vote.annotation.judged)

@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 import uvicorn
 from fastapi import FastAPI
+from threadpoolctl import threadpool_limits
 from uvicorn.supervisors import Multiprocess
 
 from fusen.core import FusenError
@@ -41,6 +42,8 @@ def _application(project: Project, hosts: Sequence[str]) -> FastAPI:
             yield
 
     log_without_text()
+    # Requests already run side by side, and BLAS threads would spin between their small products.
+    threadpool_limits(1, "blas")
     return create_app(project, owner_token(project.folder), hosts, training)
 
 

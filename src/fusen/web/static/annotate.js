@@ -10,6 +10,7 @@ import { byId, guarded, toast } from "./dom.js";
 import { linkTo } from "./excerpt.js";
 import { Explainer } from "./explain.js";
 import { onKey } from "./keyboard.js";
+import * as outbox from "./outbox.js";
 import { classesOf, labelsOf } from "./scheme.js";
 import { describeModel, showWarning } from "./status.js";
 
@@ -60,9 +61,9 @@ function showStatus(status) {
   showWarning(status);
   const count = _("{answered} of {total} answered", { answered: status.answered, total: status.documents - status.gold });
   byId("status").textContent = `${count} · ${describeModel(status)}`;
-  // Each document brings the status along, so it is asked for only while a person lingers and something is afoot.
+  // Each document brings the status along, so it is asked for only while a person lingers, and seldom unless something is afoot.
   clearTimeout(statusTimer);
-  if (status.trainer.activity !== "idle" || !byId("notice").hidden) statusTimer = setTimeout(refreshStatus, 5000);
+  statusTimer = setTimeout(refreshStatus, status.trainer.activity !== "idle" || !byId("notice").hidden ? 5000 : 30000);
 }
 
 const refreshStatus = () => api("GET", "status").then(showStatus, () => {});
@@ -101,8 +102,14 @@ const exclusive = (action) => guarded(async (argument) => {
 
 const open = exclusive(async (id) => show(await (id ? api("GET", "document", { query: { id } }) : api("POST", "next")), id));
 
+function showWaiting(error) {
+  const cause = error?.status ? error.message : _("The server cannot be reached.");
+  Object.assign(byId("waiting"), { textContent: `${cause} ${_("Your answer is kept in this browser, and will be sent by itself.")}`, hidden: !error });
+  byId("task").inert = Boolean(error);
+}
+
 async function send(path, body) {
-  const { next } = await api("POST", path, { body: { id: task.id, ...body } });
+  const { next } = await outbox.send(path, { id: task.id, ...body }, showWaiting).finally(() => showWaiting(null));
   editor.draft.forget();
   lastAnswered = task.id;
   show(next);
@@ -184,4 +191,4 @@ document.addEventListener("copy", (event) => {
 });
 
 showDescriptions();
-open(new URLSearchParams(location.search).get("id"));
+outbox.emptied.then(() => open(new URLSearchParams(location.search).get("id")));

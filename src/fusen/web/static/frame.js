@@ -2,6 +2,7 @@
 
 import { api } from "./api.js";
 import { byId, guarded } from "./dom.js";
+import "./outbox.js";
 
 function remember(name, value) {
   document.cookie = `fusen-${name}=${value}; path=/; max-age=31536000; samesite=lax`;

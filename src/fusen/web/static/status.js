@@ -4,7 +4,7 @@ import { _ } from "./boot.js";
 import { byId } from "./dom.js";
 
 function warning({ trainer, model }) {
-  if (trainer.activity === "restarting") return _("The trainer stopped and is being restarted. Your answers are safe.");
+  if (trainer.restarted) return _("The trainer stopped and was restarted. Your answers are safe.");
   if (trainer.error) return `${_("Training failed:")} ${trainer.error}`;
   if (trainer.encoder === "downloading") return _("The language model is downloading. Until it is here, suggestions rest on simple word features.");
   if (trainer.encoder === "failed") return `${_("The language model is not available, so suggestions rest on simple word features.")} ${trainer.encoder_error}`;
