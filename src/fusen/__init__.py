@@ -8,6 +8,7 @@ from fusen.core import Annotation, Document, FusenError, Label, Record, Relation
 if TYPE_CHECKING:
     from fusen.consensus.classes import LabelModel
     from fusen.integrations.extractor import load
+    from fusen.masking import mask
     from fusen.project import Project
     from fusen.project.frames import to_pandas
     from fusen.rules import against, rule
@@ -24,6 +25,7 @@ __all__ = [
     "Span",
     "against",
     "load",
+    "mask",
     "rule",
     "to_pandas",
 ]
@@ -34,6 +36,7 @@ _LAZY = {
     "LabelModel": "fusen.consensus.classes",
     "against": "fusen.rules",
     "load": "fusen.integrations.extractor",
+    "mask": "fusen.masking",
     "to_pandas": "fusen.project.frames",
     "rule": "fusen.rules",
 }

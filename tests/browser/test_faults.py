@@ -1,7 +1,6 @@
 import os
 import signal
 
-from driving import press
 from playwright.sync_api import expect
 from support import eventually, trainer_of
 
@@ -11,7 +10,7 @@ def test_answers_given_offline_are_sent_later(project, visit):
     page = visit(project)
     first = page.locator("#text .letters").inner_text()
     page.context.set_offline(True)
-    press(page, "Enter")
+    page.keyboard.press("Enter")
     expect(page.locator("#waiting")).to_contain_text("will be sent by itself")
     assert project.status()["answered"] == 0
     page.context.set_offline(False)
@@ -19,7 +18,7 @@ def test_answers_given_offline_are_sent_later(project, visit):
     expect(page.locator("#waiting")).to_be_hidden()
 
     page.context.set_offline(True)
-    press(page, "Enter")
+    page.keyboard.press("Enter")
     expect(page.locator("#waiting")).to_be_visible()
     context = page.context
     page.close()
@@ -33,5 +32,5 @@ def test_the_page_says_that_the_trainer_was_restarted(project, visit):
     page = visit(project)
     os.kill(eventually(lambda: trainer_of(page.client)), signal.SIGKILL)
     eventually(lambda: project.status()["trainer"]["restarted"])
-    press(page, "Enter")
+    page.keyboard.press("Enter")
     expect(page.locator("#notice")).to_contain_text("was restarted")

@@ -141,7 +141,7 @@ def test_search_finds_words_of_any_length_and_script(project):
         "TOKYO lab": [2],
         '"hi" near*': [3],
     }
-    for words, found in (expected | {"100%": [4], "d5": [5], "都京": [], "\0": []}).items():
+    for words, found in (expected | {"100%": [4], "d5": [5], "都京": [], "lab\0ai": [2]}).items():
         assert [each.key - 1 for each in project.search(words)] == found
     assert [each.key for each in project.search("sure", after=5)] == [6]
 

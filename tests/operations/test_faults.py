@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from hashlib import sha1
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -67,8 +68,8 @@ def test_a_killed_migration_changes_nothing_and_a_finished_one_stops_older_serve
         "def upgrade():\n    op.execute('ALTER TABLE comments RENAME TO notes')\n    op.execute('DELETE FROM spans')\n"
         f"    os.getpid() == {os.getpid()} or os.kill(os.getpid(), 9)\n"
     )
-    opening = "import pathlib, fusen.store.database as it\nit.MIGRATIONS = pathlib.Path(sys.argv[2])\nfusen.Project(sys.argv[1])"
-    killed(opening, project.folder, later)
+    later_fusen = "import pathlib, fusen.store.database as it\nit.MIGRATIONS = pathlib.Path(sys.argv[2])"
+    killed(f"{later_fusen}\nfusen.Project(sys.argv[1])", project.folder, later)
     with Project(project.folder) as reopened:
         assert list(reopened.records(votes=True)) == before
     monkeypatch.setattr(database, "MIGRATIONS", later)
@@ -150,7 +151,7 @@ class CuttingHub(BaseHTTPRequestHandler):
         self.send_response(200)
         for name, value in {
             "X-Repo-Commit": "0" * 40,
-            "ETag": f'"{self.path.rpartition("/")[2]}"',
+            "ETag": f'"{sha1(self.path.encode()).hexdigest()}"',
             "Content-Length": "2000",
         }.items():
             self.send_header(name, value)
@@ -186,5 +187,6 @@ def test_a_cut_off_download_is_named_and_never_taken_for_a_model(new_project, tm
         }
         done = fusen("train", project.folder, env=os.environ | own | {"NO_PROXY": "127.0.0.1"})
         hub.shutdown()
-    assert hub.cut and done.returncode == 0 and "cut/off is not available" in done.stdout
+    assert done.returncode == 0 and "cut/off is not available" in done.stdout
+    assert hub.cut, done.stdout
     assert [path for path in (tmp_path / "cache" / "encoders").iterdir() if path.is_dir()] == []

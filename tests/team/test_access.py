@@ -12,9 +12,9 @@ LADDER = [None, "predict", "annotator", "reviewer", "owner"]
 # Whatever is not listed is the owner's alone, so a new route fails here until someone decides who may call it.
 LEAST = {
     None: "GET /api/health, POST /api/session, POST /api/join",
-    "predict": "POST /api/predict",
+    "predict": "POST /api/predict, POST /api/mask",
     "annotator": "GET /, POST /api/next, POST /api/answer, POST /api/skip, GET /api/document, GET /api/status, "
-    "POST /api/comments, POST /api/explain, DELETE /api/session",
+    "POST /api/comments, POST /api/explain, POST /api/mask/preview, DELETE /api/session",
     "reviewer": "GET /documents, GET /rules, GET /review, GET /team, GET /progress, GET /api/documents, "
     "GET /api/progress, GET /api/jobs/{job}, POST /api/jobs/{job}, GET /api/cross-evaluation.svg, GET /api/team, "
     "GET /api/agreement.svg, GET /api/assignment, GET /api/review, POST /api/review, GET /api/review/queue, "

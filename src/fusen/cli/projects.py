@@ -27,6 +27,8 @@ def init(
     relation_distance: Annotated[
         int | None, typer.Option(min=0, help="Relate spans up to so many characters apart, not just in a sentence.")
     ] = None,
+    template: Annotated[str | None, typer.Option(metavar="pii", help="Set up for masking personal data.")] = None,
+    kinds: Annotated[list[str] | None, typer.Option(metavar="PERSON,PHONE", help="Its kinds, if not all.")] = None,
     encoder: Annotated[str | None, typer.Option(help="A Hugging Face name, a folder, or 'none'.")] = None,
     db: Annotated[str | None, _DATABASE] = None,
 ) -> None:
@@ -41,6 +43,8 @@ def init(
         classes=names(classes),
         multiple_classes=multiple_classes,
         relation_distance=relation_distance,
+        template=template,
+        kinds=names(kinds) or None,
         encoder=encoder,
         db=db,
     )

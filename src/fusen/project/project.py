@@ -43,8 +43,10 @@ if TYPE_CHECKING:
 
     from fusen.learn import Model
     from fusen.project.applying import Applied
+    from fusen.project.auditing import Audit
     from fusen.project.consolidating import ConsensusReport
     from fusen.project.explaining import Explained
+    from fusen.project.masking import Masking
     from fusen.project.rulebook import Rulebook
     from fusen.project.source_stats import Stats
     from fusen.project.sourcing import Sources
@@ -80,10 +82,19 @@ class Project:
         classes: Iterable[str] = (),
         multiple_classes: bool = False,
         relation_distance: int | None = None,
+        template: str | None = None,
+        kinds: Iterable[str] | None = None,
         encoder: PathLike | None = None,
         db: str | None = None,
     ) -> Self:
-        """Create a project. `encoder` is a Hugging Face name, a folder, or "none"; `db` a PostgreSQL URL."""
+        """Create a project. `encoder` is a Hugging Face name, a folder, or "none"; `db` a PostgreSQL URL.
+
+        The `template` "pii" sets it up for masking all kinds of personal data, or the given `kinds`.
+        """
+        if template or kinds:
+            from fusen.project.masking import template_kinds
+
+            kinds = template_kinds(template, kinds)
         root, language = Path(folder), settings.check_language(lang)
         declared = [
             *map(Label, spans),
@@ -101,6 +112,8 @@ class Project:
         for label in declared:
             if all(fold(label.name) != fold(each.name) for each in project.scheme.labels(label.kind)):
                 project.scheme.save(label)
+        if template:
+            project.masking.set_up(kinds)
         project.scheme.multiple_classes = multiple_classes
         if relation_distance is not None:
             project.scheme.relation_distance = relation_distance
@@ -319,6 +332,20 @@ class Project:
         from fusen.project.sourcing import Sources
 
         return Sources(self._workspace)
+
+    @cached_property
+    def masking(self) -> "Masking":
+        """Masking with what the project's people have marked and its model has learnt."""
+        from fusen.project.masking import Masking
+
+        return Masking(self._workspace)
+
+    @cached_property
+    def audit(self) -> "Audit":
+        """The acceptance check on the masked documents."""
+        from fusen.project.auditing import Audit
+
+        return Audit(self._workspace, self.masking)
 
     @cached_property
     def terms(self) -> "Terms":

@@ -119,6 +119,11 @@ class Scheme:
             sources.start_relations_again(connection)
 
     @property
+    def masks(self) -> bool:
+        """Whether the project is for masking, so that its exports are masked."""
+        return self._get("masking", None) is not None
+
+    @property
     def holds_pairs(self) -> bool:
         """Whether files of pairs were imported, so that output repeats a pair's relation as its `label`."""
         return bool(self._get("pair_records", False))

@@ -4,11 +4,12 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
 from fusen.consensus import majority, settle
-from fusen.core import Annotation, Span, Vote, without_overlaps
+from fusen.core import Annotation, FusenError, Span, Vote, without_overlaps
 from fusen.core.batches import batches
 from fusen.encoder import EncoderError, is_prepared
 from fusen.learn import Features, Model, ModelError
@@ -16,11 +17,14 @@ from fusen.project.snapshot import pairing_of
 from fusen.project.workspace import Workspace
 from fusen.sources.memory import Memory
 from fusen.sources.noun_phrases import FrequentPhrases
-from fusen.store import documents, labels, state, votes
+from fusen.store import documents, labels, masking, state, votes
 from fusen.store.bulk import BATCH
 from fusen.store.documents import Stored
 from fusen.text import Tokens, tokenize
 from fusen.text.pairs import Pair, Pairing
+
+if TYPE_CHECKING:
+    from fusen.project.masking import Masking
 
 MODEL = "model"
 _PHRASE_SAMPLE = 2000
@@ -68,6 +72,7 @@ class Suggester:
         self._labels: set[tuple[str, str]] = set()
         self._pairing = Pairing(())
         self._warmed = -1
+        self._masks: Masking | None = None
 
     def warm(self) -> None:
         """Load whatever is new now, so that the next request does not have to."""
@@ -76,6 +81,9 @@ class Suggester:
             self._warmed = version
             if read := self._read("Fusen"):
                 read[0].annotate([read[1]])
+            if self._masks:
+                with suppress(FusenError):  # it is raised again for the person who asks for a document
+                    self._masks.suggest("Fusen")
 
     def suggest(
         self, stored: Stored, cast: Sequence[Vote], answer: Annotation, offered: Annotation, others: Sequence[Vote]
@@ -96,6 +104,8 @@ class Suggester:
         spans = offered.spans if answer.spans is None else answer.spans
         if spans is None:
             spans = self._spans(tokens, read, [*(ruled.spans or ()), *hints], learnt=not others)
+        if self._masks and answer.spans is None:
+            spans = self._masks.suggest(text, spans)
         typed = tuple(span for span in spans if span.label)
         guess = (
             read[0].annotate([read[1]], [typed])[0] if read and (read[0].relations or read[0].classes) else Annotation()
@@ -140,6 +150,10 @@ class Suggester:
             if "labels" in changed:
                 self._labels, self._pairing = set(labels.keys(connection)), pairing_of(connection)
                 self._memory, self._last_vote = Memory(), 0
+                if masking.settings(connection):
+                    from fusen.project.masking import Masking
+
+                    self._masks = Masking(self._workspace)
             if changed & {"labels", "votes"}:
                 self._learn(connection)
             if "documents" in changed:

@@ -6,7 +6,6 @@ from fusen.core import InputError, Progress
 from fusen.store import search_index
 from fusen.store.bulk import insert_rows
 from fusen.store.schema import documents, metadata
-from fusen.text import fold
 
 _ROWS_AT_ONCE = 500
 
@@ -24,5 +23,5 @@ def copy_rows(source: Connection, target: Connection, progress: Progress) -> Non
         for rows in source.execute(query).partitions():
             insert_rows(target, table, list(map(tuple, rows)))
             if table is documents:
-                search_index.add(target, ((row.key, fold(row.text)) for row in rows))
+                search_index.add(target, ((row.key, search_index.searchable(row.text)) for row in rows))
                 progress(len(rows))

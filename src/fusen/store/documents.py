@@ -12,7 +12,6 @@ from fusen.store import search_index, state, tallies
 from fusen.store.bulk import BATCH, dumped, insert_rows, last_key
 from fusen.store.prepared import Prepared, among, given
 from fusen.store.schema import ANSWERED, ZERO, documents, voters, votes
-from fusen.text import fold
 
 Status = Literal["all", "open", "answered", "skipped", "gold"]
 KEY = documents.c["key"]
@@ -60,10 +59,10 @@ def fetch(connection: Connection, query: Select[Any] | Prepared, **parameters: o
 
 def add(connection: Connection, new: Sequence[Document]) -> list[Stored]:
     stored = [Stored(key, document) for key, document in enumerate(new, last_key(connection, documents) + 1)]
-    folded = [(each.key, fold(each.document.text)) for each in stored]
+    folded = [(each.key, search_index.searchable(each.document.text)) for each in stored]
     rows = []
     for (key, searched), each in zip(folded, new, strict=True):
-        differing = None if each.text.isascii() or searched == each.text else searched
+        differing = None if searched == (each.text.lower() if each.text.isascii() else each.text) else searched
         rows.append((key, each.id, _shuffle(each.id), 0, 0, 0.0, False, False, each.text, differing, dumped(each.meta)))
     insert_rows(connection, documents, rows)
     search_index.add(connection, folded)

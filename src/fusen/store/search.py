@@ -6,7 +6,6 @@ from fusen.core import InputError, LabelKind
 from fusen.store import labels, search_index
 from fusen.store.documents import COLUMNS, KEY, Status, Stored, fetch, having
 from fusen.store.schema import GIVEN, ITEMS, documents, votes
-from fusen.text import fold
 
 _MOST_WORDS = 50
 
@@ -22,7 +21,7 @@ def search(
 ) -> list[Stored]:
     """Documents that hold every word, in any width or case, or whose id is `words`."""
     query = COLUMNS.where(having(status), *conditions)
-    wanted = list(dict.fromkeys(fold(words).split()))
+    wanted = list(dict.fromkeys(search_index.searchable(words).split()))
     if len(wanted) > _MOST_WORDS:
         raise InputError(f"A search can have {_MOST_WORDS} words at most.")
     order: ColumnElement[int] = KEY

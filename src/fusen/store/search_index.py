@@ -9,15 +9,21 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import ColumnElement, Connection, column, table
 
 from fusen.store.prepared import driver
+from fusen.text import fold
 
-TABLE = table("search_index", column("rowid"), column("words"))
+TABLE = table("search_index", column("rowid"), column("search_index"))
 _BESIDE_WIDE = re.compile(r"(?<=[^\0-\x7f])|(?=[^\0-\x7f])")
 _MOST_TRIPLES = 24
 
 
+def searchable(text: str) -> str:
+    """SQLite's LIKE reads no further than a NUL."""
+    return fold(text).replace("\0", " ")
+
+
 def _spaced(folded: str) -> str:
     """Spaces around each character beyond ASCII give a triple even to a word of one or two: 東京 is " 東 京 "."""
-    return (folded if folded.isascii() else _BESIDE_WIDE.sub(" ", folded)).replace("\0", " ")
+    return folded if folded.isascii() else _BESIDE_WIDE.sub(" ", folded)
 
 
 def add(connection: Connection, folded_texts: Iterable[tuple[int, str]]) -> None:
@@ -32,4 +38,4 @@ def may_hold(connection: Connection, folded_words: Sequence[str]) -> ColumnEleme
     if connection.dialect.name != "sqlite" or not triples:
         return None
     quoted = ('"' + triple.replace('"', '""') + '"' for triple in list(triples)[:_MOST_TRIPLES])
-    return TABLE.c.words.op("MATCH", is_comparison=True)(" ".join(quoted))
+    return TABLE.c.search_index.op("MATCH", is_comparison=True)(" ".join(quoted))

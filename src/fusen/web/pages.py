@@ -25,6 +25,7 @@ PAGES: dict[str, tuple[str, Access]] = {
     "/review": ("review", "reviewer"),
     "/team": ("team", "reviewer"),
     "/progress": ("progress", "reviewer"),
+    "/audit": ("audit", "owner"),
     "/data": ("data", "owner"),
 }
 _TEMPLATES = Environment(

@@ -17,7 +17,7 @@ def scheme_to_json(project: Project) -> dict[str, Any]:
     scheme = project.scheme
     labels = [asdict(label) for label in scheme.labels()]
     return {"labels": labels} | {
-        name: getattr(scheme, name) for name in ("guidelines", "multiple_classes", "relation_distance")
+        name: getattr(scheme, name) for name in ("guidelines", "multiple_classes", "relation_distance", "masks")
     }
 
 

@@ -1,6 +1,7 @@
 // The labelling loop: show a document, take the answer, show the next.
 
 import { Editor } from "./annotate/editor.js";
+import { showMaskedPreview } from "./annotate/masked_preview.js";
 import { PairView } from "./annotate/pairs.js";
 import { showDescriptions, showMeta, showPanels, words } from "./annotate/panels.js";
 import { api } from "./api.js";
@@ -21,6 +22,7 @@ let statusTimer;
 
 const editor = new Editor(byId("text"), () => {
   showPanels(editor);
+  showMaskedPreview(task.id, editor.draft);
   const possible = { back: task.previous, forward: task.revision && !task.review, undo: editor.draft.past.length, redo: editor.draft.future.length };
   for (const [command, can] of Object.entries(possible)) document.querySelector(`[data-command=${command}]`).disabled = !can;
 });
