@@ -1,21 +1,18 @@
-"""Commands that mask personal data, and check the result."""
+"""Commands that mask personal data."""
 
 import os
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-from unicodedata import normalize
+from typing import Annotated
 
 import typer
 
+from fusen.cli import auditing
 from fusen.cli.options import Encoding, Folder, Format, Json, Output, names, open_project
 from fusen.cli.output import notice, print_json, print_report, print_table, progress_of
 from fusen.core import InputError, Language
 
-if TYPE_CHECKING:
-    from fusen.project.audit_reports import AuditReport
-
 commands = typer.Typer()
+commands.add_typer(auditing.commands)
 
 File = Annotated[Path, typer.Argument(metavar="FILE")]
 Method = Annotated[
@@ -24,15 +21,13 @@ Method = Annotated[
 Kinds = Annotated[list[str] | None, typer.Option(metavar="PERSON,PHONE", help="The kinds to mask, if not all.")]
 Allow = Annotated[list[str] | None, typer.Option(metavar="TERM|FILE", help="A term that stays, or a file of them.")]
 Deny = Annotated[list[str] | None, typer.Option(metavar="TERM|FILE", help="A term that goes, or a file of them.")]
+Unreviewed = auditing.Unreviewed
 KeyFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Holds the secret key, if FUSEN_KEY does not.")]
 Map = Annotated[Path | None, typer.Option(metavar="FILE", help="The encrypted map, if not the masked file plus .map.")]
-Unreviewed = Annotated[
-    bool, typer.Option("--allow-unreviewed", help="Leave unreviewed documents to the detectors and the model.")
-]
 
 
 def key_from(file: Path | None) -> str | None:
-    return file and file.read_bytes().decode("utf-8-sig", "surrogateescape")
+    return file.read_bytes().decode("utf-8-sig", "surrogateescape") if file else None
 
 
 def _terms(given: list[str] | None, language: Language) -> tuple[str, ...]:
@@ -145,76 +140,3 @@ def masking(
         each: f"{len(status[each])} terms" for each in ("allow", "deny")
     }
     return print_json(status) if as_json else print_table("", ("setting", "value"), (status | lists).items())
-
-
-def _share(text: str, option: str) -> float:
-    """From "1%" or "0.01". A bare 1 or 95 can only be meant as a percentage."""
-    plain = normalize("NFKC", text).strip().replace(",", ".")
-    try:
-        number = float(plain.removesuffix("%"))
-    except ValueError:
-        raise InputError(f"Write {option} as a percentage, like 1% or 95%.") from None
-    return round(number / 100, 12) if plain.endswith("%") or number >= 1 else number
-
-
-def _print_audit(report: "AuditReport") -> None:
-    print(report.summary())
-    for title, rates in (("kind", report.kinds), ("worker", report.workers)) if report.overall.checked else ():
-        rows = [
-            (name, each.checked, each.leaks, f"{each.lower:.2%}", f"{each.upper:.2%}") for name, each in rates.items()
-        ]
-        print_table("", (title, "checked", "with a leak", "at least", "at most"), rows)
-    for leak in report.leaks:
-        print(f"Leak in {leak['id']}: {', '.join(leak['kinds'])}")
-    if report.verdict == "open":
-        print("Check the sample on the Acceptance page of `fusen serve`, or with --sample OUT.csv and --checked FILE.")
-
-
-@commands.command()
-def audit(
-    folder: Folder,
-    leak_rate: Annotated[
-        str | None, typer.Option(metavar="1%", help="Set the pass mark, on documents with a leak, and draw the sample.")
-    ] = None,
-    confidence: Annotated[str | None, typer.Option(metavar="95%", help="The pass mark's confidence.")] = None,
-    tolerate: Annotated[int | None, typer.Option(help="Pass with up to so many leaks, in a larger sample.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only work out the sample's size.")] = False,
-    again: Annotated[bool, typer.Option("--again", help="Start another round. The report shows all.")] = False,
-    allow_unreviewed: Unreviewed = False,
-    sample: Annotated[Path | None, typer.Option(metavar="OUT", help="Write the sample, to check it in a file.")] = None,
-    checked: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Read it back; each label is ok, or the kinds that leak.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Check a random sample of the masked documents against a pass mark, and report pass or fail."""
-    from fusen.masking.acceptance import PassMark
-
-    audits = open_project(folder).audit
-    last = audits.report()
-    starts = bool(leak_rate or confidence or tolerate is not None or again)
-    mark = last.mark if last else PassMark()
-    mark = PassMark(
-        _share(leak_rate, "--leak-rate") if leak_rate else mark.leak_rate,
-        _share(confidence, "--confidence") if confidence else mark.confidence,
-        mark.tolerated if tolerate is None else tolerate,
-    )
-    if dry_run or not (last or starts or sample or checked):
-        plan = audits.plan(**asdict(mark))
-        if as_json:
-            return print_json({"verdict": None, "mark": asdict(mark), **plan})
-        return print(
-            f"Under {100 * mark.leak_rate:g}% of documents with a leak, at {100 * mark.confidence:g}% confidence, takes a "
-            f"sample of {plan['size']:,} of the {plan['population']:,}, with up to {plan['tolerated']} leaks.\n"
-            f"Nothing was drawn. To fix this pass mark and draw: fusen audit {folder} --leak-rate {100 * mark.leak_rate:g}% "
-            f"--confidence {100 * mark.confidence:g}% --tolerate {mark.tolerated}"
-        )
-    if starts and (again or not last or mark != last.mark):
-        audits.start(**asdict(mark), again=again, allow_unreviewed=allow_unreviewed)
-    if checked:
-        audits.read_checks(checked)
-    if sample:
-        audits.write_sample(sample)
-    report = audits.report()
-    assert report
-    return print_json(report.to_json()) if as_json else _print_audit(report)

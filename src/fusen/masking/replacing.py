@@ -48,7 +48,9 @@ def _pieces(field: Field, spans: Sequence[Span]) -> Iterator[Span]:
         yield Span(0, len(field.text), max(spans, key=lambda span: span.length).label)
     elif field.role == "lines":
         for span in spans:
-            yield from (Span(*line.span(), span.label) for line in _LINE.finditer(field.text, span.start, span.end))
+            yield from (
+                Span(line.start(), line.end(), span.label) for line in _LINE.finditer(field.text, span.start, span.end)
+            )
     else:
         yield from spans
 

@@ -75,7 +75,7 @@ class Run:
         masker: "Masker",
         scope: Scope | None = None,
         remember: Callable[[str, str, Stored], None] | None = None,
-        note: Callable[[dict[str, Any]], object] | None = None,
+        note: Callable[[Iterable[object]], None] | None = None,
         progress: Progress = no_progress,
     ) -> None:
         self._masker, self._scope, self._note, self._progress = masker, scope or Scope(), note, progress
@@ -97,8 +97,8 @@ class Run:
             for field, _ in found:
                 for edit in field.edits:
                     self._kinds[edit.kind] += 1
-                    if self._note:
-                        self._note({**part.place, "field": _path_to_json(field), **edit.to_json()})
+                if self._note and field.edits:
+                    self._note({**part.place, "field": _path_to_json(field), **edit.to_json()} for edit in field.edits)
             self._documents += 1
             self._progress(1)
             yield part

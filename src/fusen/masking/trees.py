@@ -160,9 +160,8 @@ class Tree(Part):
         if text and len(items) == 3 and _is_range(items[0], items[1], text) and isinstance(items[2], str):
             label = self._label(items[2], path)
             return lambda: [*text.moved(items[0], items[1]), label()]
-        if len(items) > 1 and all(isinstance(item, str) for item in items):
-            if words := self._tokens(items, path, text):
-                return words
+        if all(isinstance(item, str) for item in items) and items[1:] and (words := self._tokens(items, path, text)):
+            return words
         later = [self._visit(item, (*path, at), text) for at, item in enumerate(items)]
         return lambda: [each() for each in later]
 

@@ -27,7 +27,11 @@ class Unmasking:
 
     def _restore(self, field: Field) -> None:
         placeholders = list(PLACEHOLDER.finditer(field.text))
-        known = [(Span(*each.span(), ""), self._entries[each[1]]) for each in placeholders if each[1] in self._entries]
+        known = [
+            (Span(each.start(), each.end(), ""), self._entries[each[1]])
+            for each in placeholders
+            if each[1] in self._entries
+        ]
         self.restored, self.unknown = self.restored + len(known), self.unknown + len(placeholders) - len(known)
         if known:
             field.replace((span, value) for span, (value, _) in known)

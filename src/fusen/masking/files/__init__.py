@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import IO
 
-from pydantic_core import to_json
-
 from fusen.core import InputError, Progress, no_progress
 from fusen.formats import ReadOptions
+from fusen.formats.json_values import write_lines
 from fusen.formats.lines import extension, file_name
 from fusen.formats.packing import writing
 from fusen.masking import keys
@@ -74,8 +74,8 @@ def start_run(
         remember = files.enter_context(writing_map(map or map_beside(output), masker.secret)).add
     elif map:
         raise InputError("Only --method reversible writes a map.")
-    notes = files.enter_context(writing(report)) if report else None
-    return Run(masker, scope, remember, notes and (lambda note: notes.write(to_json(note) + b"\n")), progress)
+    note = partial(write_lines, file=files.enter_context(writing(report))) if report else None
+    return Run(masker, scope, remember, note, progress)
 
 
 def mask_file(
