@@ -2,10 +2,12 @@
 
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fusen.cli.cluster import Scheduler
 from fusen.cli.options import Encoding, Folder, Json, TextColumn, names, open_project
 from fusen.cli.output import notice, percent, print_json, print_table, progress_of, ratios
 from fusen.core import InputError
@@ -85,11 +87,21 @@ def apply(
     folder: Folder,
     only: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...")] = None,
     again: Annotated[bool, typer.Option("--again", help="Start over, which also retries failed documents.")] = False,
+    file: Annotated[
+        Path | None, typer.Option("--input", metavar="FILE", help="Run on this file or folder of partitions instead.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="OUT", help="Where its votes go.")] = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
     """Run the sources on the documents that they have not seen."""
+    if bool(file) != bool(output):
+        raise InputError("Give --input and --output together.")
     with progress_of("Applying") as progress:
-        applied = open_project(folder).apply(*only or (), again=again, progress=progress)
+        if file and output:
+            open_project(folder).apply_to(file, output, *only or (), scheduler=scheduler, progress=progress)
+            return print_json({"output": str(output)}) if as_json else print(f"Wrote {output}.")
+        applied = open_project(folder).apply(*only or (), again=again, scheduler=scheduler, progress=progress)
     if not applied:
         raise InputError("The project has no sources. Add one with `fusen source add`.")
     if as_json:

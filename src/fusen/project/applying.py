@@ -3,9 +3,8 @@
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from sqlalchemy import Connection
 from fusen.consensus import settle
 from fusen.core import Annotation, FusenError, Progress, Record, Vote
 from fusen.core.cores import CORES
+from fusen.project.cluster import Cluster, Loaded, Pending
 from fusen.project.reading import with_votes
 from fusen.project.source_building import built
 from fusen.project.workspace import Workspace
@@ -26,6 +26,7 @@ from fusen.store.sources import Registered
 
 _BATCH_SECONDS = 2.0
 _WORTH_PROCESSES_SECONDS = 20.0
+_CLUSTER_BATCH = 500
 
 
 @dataclass(slots=True)
@@ -41,13 +42,19 @@ class Applied:
     error: str | None = None
 
 
-_workspace_of_this_process = cache(Workspace)
+Runnable = Mapping[str, Source]
 
 
-def _run_elsewhere(root: Path, group: Sequence[Registered], records: Sequence[Record]) -> list[list[Finding] | str]:
-    workspace = _workspace_of_this_process(root)
-    loaded = [workspace.memo(f"worker {each.name}", each.edition, partial(built, workspace, each)) for each in group]
-    return _run(loaded, records)
+def load_sources(workspace: Workspace | Path, group: Sequence[Registered]) -> Runnable:
+    """By name. Another process is given the project's folder."""
+    workspace = Workspace(workspace) if isinstance(workspace, Path) else workspace
+    return {source.name: built(workspace, source) for source in group}
+
+
+def _run_elsewhere(
+    loaded: Loaded[Runnable], names: Sequence[str], records: Sequence[Record]
+) -> list[list[Finding] | str]:
+    return _run([loaded()[name] for name in names], records)
 
 
 def _run(group: Sequence[Source], records: Sequence[Record]) -> list[list[Finding] | str]:
@@ -69,8 +76,9 @@ class _Run:
     group: list[Registered]
     reports: Mapping[str, Applied]
     progress: Progress
+    cluster: Cluster | None
     _size: int = 16
-    _pending: deque[tuple[list[int], list[Registered], Future[list[list[Finding] | str]]]] = field(
+    _pending: deque[tuple[list[int], list[Registered], Pending[list[list[Finding] | str]]]] = field(
         default_factory=deque
     )
 
@@ -100,24 +108,30 @@ class _Run:
 
     def run(self) -> None:
         keys, newest = self._keys()
+        in_code = any(source.name in self.workspace.sources_in_code for source in self.group)
+        submit: Callable[..., Pending[Any]] | None = None
+        in_flight = 2 * CORES
+        if self.cluster and not in_code:
+            submit, in_flight, self._size = self.cluster.submit, self.cluster.busy_with, _CLUSTER_BATCH
         loaded = {}
-        for source in self.group.copy() if keys else ():
+        for source in self.group.copy() if keys and not submit else ():
             try:
                 loaded[source.name] = built(self.workspace, source)
             except FusenError as error:
                 self._stop(source, str(error))
-        can_spread = CORES > 1 and not any(
-            getattr(each, "uses_every_core", False) or name in self.workspace.sources_in_code
-            for name, each in loaded.items()
+        can_spread = (
+            CORES > 1 and not in_code and not any(getattr(each, "uses_every_core", False) for each in loaded.values())
         )
-        submit: Callable[..., Future[Any]] | None = None
+        elsewhere = Loaded(partial(load_sources, self.workspace.root, self.group.copy()))
         done = 0
         while done < len(keys) and self.group:
             batch, group = keys[done : done + self._size], self.group.copy()
             records, done = self._records(batch), done + len(batch)
             if submit:
-                self._pending.append((batch, group, submit(_run_elsewhere, self.workspace.root, group, records)))
-                self._collect(leaving=2 * CORES)
+                self._pending.append(
+                    (batch, group, submit(_run_elsewhere, elsewhere, [each.name for each in group], records))
+                )
+                self._collect(leaving=in_flight)
                 continue
             started = time.perf_counter()
             results = _run([loaded[source.name] for source in group], records)
@@ -138,7 +152,7 @@ class _Run:
             keys, group, future = self._pending.popleft()
             try:
                 results = future.result()
-            except (FusenError, RuntimeError) as error:  # a worker that dies raises a kind of RuntimeError
+            except (FusenError, OSError, RuntimeError) as error:  # a worker that dies raises a kind of RuntimeError
                 results = [str(error).splitlines()[0]] * len(group)
             self._store(keys, group, results)
 
@@ -167,6 +181,10 @@ def _said(annotation: Annotation) -> Annotation:
     return Annotation(*parts, against if against and against.judged else None)
 
 
+def said_by(source: Registered, finding: Finding) -> Annotation:
+    return _said(translate(finding.annotation, source.options.get("map", {})))
+
+
 def _store_findings(
     connection: Connection,
     source: Registered,
@@ -176,7 +194,7 @@ def _store_findings(
 ) -> None:
     spelt, now, new = labels.Spellings(connection), time.time(), []
     for key, finding in findings.items():
-        annotation = spelt(_said(translate(finding.annotation, source.options.get("map", {}))))
+        annotation = spelt(said_by(source, finding))
         report.voted += annotation.judged
         if annotation != next(
             (each.annotation for each in earlier.get(key, ()) if each.voter == source.name), Annotation()
@@ -196,7 +214,11 @@ def needs_spans(source: Registered) -> bool:
 
 
 def apply(
-    workspace: Workspace, chosen: Callable[[Registered], bool], settle_spans: Callable[[], None], progress: Progress
+    workspace: Workspace,
+    chosen: Callable[[Registered], bool],
+    settle_spans: Callable[[], None],
+    progress: Progress,
+    cluster: Cluster | None = None,
 ) -> list[Applied]:
     """Sources of spans go first; `settle_spans` then merges their votes for the sources that read spans."""
     with workspace.lock("apply"):
@@ -218,5 +240,5 @@ def apply(
             if not spans_are_settled and any("relation" in each.votes_on for each in group) and needs_spans(group[0]):
                 settle_spans()
                 spans_are_settled = True
-            _Run(workspace, group, reports, progress).run()
+            _Run(workspace, group, reports, progress, cluster).run()
         return list(reports.values())

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from fusen.core import Progress, no_progress
+from fusen.project.cluster import Cluster
 from fusen.project.workspace import EncoderGetter, Workspace
 from fusen.store import sources, state, votes
 from fusen.store.sources import Registered
@@ -41,6 +42,7 @@ def apply_sources(
     encoder: EncoderGetter | None,
     chosen: Callable[[Registered], bool],
     progress: Progress = no_progress,
+    cluster: Cluster | None = None,
 ) -> "list[Applied]":
     """With no `encoder`, rules on relations take the stored consensus on spans as it is."""
     with workspace.database.read() as connection:
@@ -53,4 +55,5 @@ def apply_sources(
         chosen,
         lambda: refresh_consensus(workspace, encoder, progress=progress) if encoder else None,
         progress,
+        cluster,
     )

@@ -15,11 +15,12 @@ from fusen.core import Annotation, InputError, Label, LabelKind, NotFoundError, 
 from fusen.core.batches import counted
 from fusen.core.labels import check_name
 from fusen.encoder import DEFAULT_ENCODER, Encoder, is_prepared
-from fusen.formats import ReadOptions, write_records
+from fusen.formats import ReadOptions, WriteOptions, write_records
 from fusen.metrics import Evaluation, HeatMap
 from fusen.project import answering, backups, jobs, overview, reading, settings
 from fusen.project.background import training_in_background
-from fusen.project.frames import Rows, to_pandas
+from fusen.project.cluster import connected
+from fusen.project.frames import RecordList, Rows, to_pandas
 from fusen.project.freshness import apply_sources, is_quick, refresh_consensus
 from fusen.project.importing import ImportOptions, ImportReport, import_records
 from fusen.project.inputs import PathLike, Records, name_of, records_of
@@ -35,6 +36,7 @@ from fusen.store import policy
 from fusen.store.documents import Status
 from fusen.store.metadata import Wanted, common_values
 from fusen.store.policy import Policy
+from fusen.store.sources import Registered, all_sources, named
 from fusen.store.votes import all_voters
 from fusen.text import fold
 
@@ -242,18 +244,18 @@ class Project:
         source: Records,
         output: PathLike | None = None,
         *,
+        scheduler: str | None = None,
         progress: Progress = no_progress,
         **reading: str | None,
-    ) -> list[Record]:
-        """Label a file or some texts. With `output`, the records stream to that file instead of being returned."""
-        predicted = counted(self.model()[1].predict(records_of(source, self._options(**reading))), progress)
-        predicted = self._in_files_shape(predicted)
-        if output is None:
-            return list(predicted)
-        if isinstance(source, str | os.PathLike) and Path(output).exists() and Path(output).samefile(source):
-            raise InputError(f"{output} is the input file. Write the predictions to another.")
-        write_records(predicted, Path(output))
-        return []
+    ) -> RecordList:
+        """Label a file or some texts. With `output`, the records stream there instead of being returned.
+
+        A folder of partitions gives a folder. `scheduler` is the address of a Dask cluster to run on.
+        """
+        from fusen.project.predicting import predict
+
+        options = self._options(**reading), WriteOptions(self.language, self.scheme.labels(), tokens=False)
+        return predict(self.model()[1], source, output, *options, scheduler, progress, self.scheme.holds_pairs)
 
     def package(self, output: PathLike) -> None:
         """Write the current model, with its encoder, as a folder that `fusen.load` runs anywhere."""
@@ -361,14 +363,35 @@ class Project:
 
         return Rulebook(self._workspace)
 
-    def apply(self, *names: str, again: bool = False, progress: Progress = no_progress) -> "list[Applied]":
+    def apply(
+        self, *names: str, again: bool = False, scheduler: str | None = None, progress: Progress = no_progress
+    ) -> "list[Applied]":
         """Run all sources, or the named ones, on the documents that they have not seen; or `again` on all."""
+        chosen = [source.name for source in self._chosen_sources(names)]
+        with connected(scheduler) as cluster:
+            for name in chosen if again else ():
+                self.sources.start_again(name)
+            return apply_sources(self._workspace, self._encoder, lambda each: each.name in chosen, progress, cluster)
+
+    def apply_to(
+        self,
+        source: Records,
+        output: PathLike,
+        *names: str,
+        scheduler: str | None = None,
+        progress: Progress = no_progress,
+        **reading: str | None,
+    ) -> None:
+        """Write the sources' votes on a file or a folder of partitions. Nothing is stored in the project."""
+        from fusen.project.file_votes import write_votes
+
+        chosen = self._chosen_sources(names)
+        write_votes(self._workspace, chosen, source, Path(output), self._options(**reading), scheduler, progress)
+
+    def _chosen_sources(self, names: Sequence[str]) -> list[Registered]:
         self.sources.notice_edited_files()
-        for name in set(names) - {source.name for source in self.sources.all()}:
-            raise NotFoundError(f"There is no source called {name!r}. `fusen source list` shows them.")
-        for name in (names or [source.name for source in self.sources.all()]) if again else ():
-            self.sources.start_again(name)
-        return apply_sources(self._workspace, self._encoder, lambda each: not names or each.name in names, progress)
+        with self._workspace.database.read() as connection:
+            return [named(connection, name) for name in dict.fromkeys(names)] or all_sources(connection)
 
     def stats(self) -> "Stats":
         """Each source's coverage, and its precision and recall on labelled documents."""
