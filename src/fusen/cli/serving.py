@@ -7,6 +7,7 @@ import typer
 
 from fusen.cli.options import Folder, Lang, Port, open_project
 from fusen.cli.output import notice
+from fusen.core.languages import check_language
 
 commands = typer.Typer()
 
@@ -20,7 +21,7 @@ def demo(
 ) -> None:
     """Open a project of sample text."""
     from fusen.project.demo import create_demo
-    from fusen.project.settings import FILE, check_language
+    from fusen.project.settings import FILE
 
     language = check_language(lang)
     folder = folder or Path(f"fusen-demo-{language}")

@@ -100,7 +100,8 @@ def apply(
     with progress_of("Applying") as progress:
         if file and output:
             open_project(folder).apply_to(file, output, *only or (), scheduler=scheduler, progress=progress)
-            return print_json({"output": str(output)}) if as_json else print(f"Wrote {output}.")
+            notice(f"Wrote {output}.")
+            return
         applied = open_project(folder).apply(*only or (), again=again, scheduler=scheduler, progress=progress)
     if not applied:
         raise InputError("The project has no sources. Add one with `fusen source add`.")

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from fusen.core import Annotation, InputError, Label, LabelKind, NotFoundError, Progress, Record, Span, no_progress
 from fusen.core.batches import counted
 from fusen.core.labels import check_name
+from fusen.core.languages import check_language
 from fusen.encoder import DEFAULT_ENCODER, Encoder, is_prepared
 from fusen.formats import ReadOptions, WriteOptions, write_records
 from fusen.metrics import Evaluation, HeatMap
@@ -97,7 +98,7 @@ class Project:
             from fusen.project.masking import template_kinds
 
             kinds = template_kinds(template, kinds)
-        root, language = Path(folder), settings.check_language(lang)
+        root, language = Path(folder), check_language(lang)
         declared = [
             *map(Label, spans),
             *map(Label.relation, relations),
@@ -148,7 +149,7 @@ class Project:
         self.close()
         return type(self)(self.folder)
 
-    def _options(self, **reading: str | None) -> ReadOptions:
+    def _options(self, **reading: Any) -> ReadOptions:
         return ReadOptions(self.language, **reading)
 
     def import_(
