@@ -181,6 +181,9 @@ class Document:
                 f"{limits.DOCUMENT_CHARACTERS:,}. Split it into several documents."
             )
 
+    def _repr_html_(self) -> str:
+        return Record(self)._repr_html_()
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
@@ -206,6 +209,11 @@ class Record:
     gold: bool = False
     decision: bool = False
     place: str = field(default="", compare=False)
+
+    def _repr_html_(self) -> str:
+        from fusen.core.highlighting import records_html
+
+        return records_html([self])
 
 
 @dataclass(frozen=True, slots=True)

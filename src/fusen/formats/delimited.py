@@ -1,106 +1,109 @@
-"""Documents in CSV and TSV: a text column, and optionally the native format's other keys as columns."""
+"""Documents in CSV, TSV and xlsx: a text column, and optionally the native format's other keys as columns."""
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import zip_longest
+from dataclasses import replace
+from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import IO, Any
-
-from pydantic_core import from_json, to_json
 
 from fusen.core import InputError, Record
-from fusen.formats.options import ReadOptions
-from fusen.formats.records import RecordBuilder, record_to_json
-from fusen.formats.tables import Table, heading, read_table
+from fusen.formats.columns import TEXT_HEADINGS, text_column
+from fusen.formats.json_values import dumped
+from fusen.formats.losses import Losses
+from fusen.formats.objects import records_from_objects
+from fusen.formats.options import ReadOptions, WriteOptions
+from fusen.formats.packing import writing
+from fusen.formats.records import record_to_json
+from fusen.formats.sheets import write_sheet
+from fusen.formats.tables import TITLE_ROWS, Table, escaped, header_position, heading, read_table, unescaped
 
-TEXT_HEADINGS = {"text", "content", "body", "sentence", "message", "comment", "review", "document"}
-TEXT_HEADINGS |= {"本文", "テキスト", "内容", "文", "文章", "文本", "正文", "句子"}
 COLUMNS = ["id", "text", "spans", "relations", "label", "against", "meta", "worker", "weak", "gold", "decision"]
-_JSON_COLUMNS = ("spans", "relations", "against")
-# A spreadsheet runs such a cell as a formula unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 
 
-def _text_position(table: Table, options: ReadOptions) -> int:
-    if table.header is None:
-        wanted = repr(options.text_column) if options.text_column else "'text'"
-        raise InputError(
-            f"{table.name}: no column is headed {wanted}. Name the one that holds the text with --text-column, "
-            "or add a header row."
-        )
-    names = [heading(cell) for cell in table.header]
-    wanted_names = [heading(options.text_column or "text")]
-    found = [at for at, name in enumerate(names) if name in wanted_names]
-    found = found or [at for at, name in enumerate(names) if name in TEXT_HEADINGS]
-    if len(found) > 1:
-        choices = " or ".join(repr(table.header[at]) for at in found)
-        raise InputError(f"{table.name}: the text could be in {choices}. Choose one with --text-column.")
-    return found[0]
-
-
-def _keys(header: list[str], text_position: int) -> list[str]:
+def keys_of(header: list[str]) -> list[str]:
     """A distinct key for each column."""
-    keys: list[str] = []
-    for position, cell in enumerate(header):
+    keys: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
         key = heading(cell) if heading(cell) in COLUMNS else cell.strip()
-        if position == text_position:
-            key = "text"
-        elif not key or key == "text" or key in keys:
-            key = f"{key or 'column'} {position + 1}"
-        keys.append(key)
-    return keys
+        keys[key if key and key not in keys else f"{key or 'column'} {position}"] = None
+    return [*keys, *(f"column {position + 1}" for position in range(len(keys), len(header)))]
 
 
-def _decode(cells: dict[str, str], place: str) -> dict[str, Any]:
-    data: dict[str, Any] = {key: cell for key, cell in cells.items() if cell.strip() or key == "text"}
-    for key in data.keys() & _JSON_COLUMNS:
-        try:
-            data[key] = from_json(data[key])
-        except ValueError:
-            raise InputError(f"{place}: the {key} column must hold JSON, as `fusen export` writes it.") from None
-    for key, opening in (("label", "["), ("meta", "{")):
-        if data.get(key, "").startswith(opening):
-            with suppress(ValueError):
-                data[key] = from_json(data[key])
-    return data | {"meta": {"meta": data["meta"]}} if isinstance(data.get("meta"), str) else data
-
-
-def read(path: Path, options: ReadOptions) -> Iterator[Record]:
+def document_table(path: Path, options: ReadOptions) -> tuple[Table, bool]:
+    """The table, and whether a known heading confirms its header. If none does, that is its first full row."""
     table = read_table(path, options, [heading(options.text_column)] if options.text_column else TEXT_HEADINGS)
-    keys = _keys(table.header or [], _text_position(table, options))
-    escaped = table.header == COLUMNS
-    build = RecordBuilder()
+    if table.header is not None:
+        return table, True
+    top = list(islice(table.rows, TITLE_ROWS))
+    if (at := header_position(top)) is None:
+        return table, False
+    return replace(table, header=top[at][1], rows=chain(top[at + 1 :], table.rows)), False
+
+
+def read_cells(path: Path, options: ReadOptions, losses: Losses) -> tuple[str, Iterator[tuple[dict[str, str], str]]]:
+    """The key of the text column, and each row's cells by key with its place."""
+    table, headed = document_table(path, options)
+    if table.header is None:
+        raise InputError(f"{table.name} is empty.")
+    losses["sheets"] += table.other_sheets
+    keys, first = keys_of(table.header), list(islice(table.rows, 1))
+    sample = dict(zip_longest(keys, first[0][1][: len(keys)] if first else (), fillvalue=""))
+    text = text_column(sample, options, table.name, headed)
+    return text, _cells(replace(table, rows=chain(first, table.rows)), keys, keys.index(text))
+
+
+def _cells(table: Table, keys: list[str], text_position: int) -> Iterator[tuple[dict[str, str], str]]:
+    is_escaped = table.header == COLUMNS and table.sheet is None
     for line, cells in table.rows:
-        place = f"{table.name}, line {line}"
+        place = table.place(line)
         if any(cell.strip() for cell in cells[len(keys) :]):
             raise InputError(
                 f"{place}: {len(cells)} cells under a header of {len(keys)}. Put quotes around a text that "
                 "holds the separator."
             )
-        if len(cells) <= keys.index("text"):
+        if len(cells) <= text_position:
             raise InputError(f"{place}: the row ends before the text column. Remove it, or fill it in.")
-        if escaped:
-            cells = [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
+        if is_escaped:
+            cells = list(map(unescaped, cells))
         if cells != table.header:  # files joined end to end repeat it
-            yield build(_decode(dict(zip_longest(keys, cells[: len(keys)], fillvalue="")), place), place)
+            yield dict(zip_longest(keys, cells[: len(keys)], fillvalue="")), place
 
 
-def _cell(value: object) -> str:
-    cell = "" if value is None else value if isinstance(value, str) else to_json(value).decode()
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+def read(path: Path, options: ReadOptions, losses: Losses) -> Iterator[Record]:
+    text, rows = read_cells(path, options, losses)
+    filled = (
+        ({key: cell if cell.strip() or key == text else None for key, cell in cells.items()}, place)
+        for cells, place in rows
+    )
+    return records_from_objects(filled, options.name or path.name, replace(options, text_column=text), losses)
 
 
-def write(records: Iterable[Record], file: IO[bytes], separator: str = ",") -> None:
-    # Excel reads UTF-8 only after a byte-order mark.
-    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
-    writer = csv.writer(text, delimiter=separator)
-    writer.writerow(COLUMNS)
+def _rows(records: Iterable[Record]) -> Iterator[list[str]]:
+    yield COLUMNS
     for record in records:
         data = record_to_json(record)
         if isinstance(label := data.get("label"), str) and label.startswith("["):
             data["label"] = [label]
-        writer.writerow([_cell(data.get(column)) for column in COLUMNS])
-    text.detach()
+        values = (data.get(column, "") for column in COLUMNS)
+        yield [value if isinstance(value, str) else dumped(value).decode() for value in values]
+
+
+def write_rows(rows: Iterable[list[str]], path: Path, separator: str = ",") -> None:
+    with writing(path) as file:
+        text = io.TextIOWrapper(file, "utf-8-sig", newline="")  # Excel reads UTF-8 only after a byte-order mark
+        csv.writer(text, delimiter=separator).writerows(list(map(escaped, row)) for row in rows)
+        text.detach()
+
+
+def write_csv(records: Iterable[Record], path: Path, options: WriteOptions, losses: Losses) -> None:
+    write_rows(_rows(records), path)
+
+
+def write_tsv(records: Iterable[Record], path: Path, options: WriteOptions, losses: Losses) -> None:
+    write_rows(_rows(records), path, "\t")
+
+
+def write_xlsx(records: Iterable[Record], path: Path, options: WriteOptions, losses: Losses) -> None:
+    with writing(path) as file:
+        write_sheet(_rows(records), file)

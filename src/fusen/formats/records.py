@@ -1,15 +1,15 @@
 """The JSON shape of a record, shared by the native file format and the HTTP API."""
 
 from collections.abc import Mapping
-from hashlib import blake2b
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, TypeVar
 
 from pydantic import ConfigDict, StringConstraints, TypeAdapter, ValidationError, with_config
-from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from fusen.core import Annotation, Document, InputError, Record, Relation, Span, limits
+from fusen.formats.identities import Identities
 
+T = TypeVar("T")
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARACTERS)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=limits.NAME_CHARACTERS)]
 LENIENT = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
@@ -127,22 +127,39 @@ def record_to_json(record: Record) -> dict[str, Any]:
     return {"id": document.id, "text": document.text, **annotation_to_json(record.annotation), **present}
 
 
-class RecordBuilder:
-    """Checks one file's records, and gives an id to those that have none.
+def extras_of(record: Record) -> dict[str, Any]:
+    """The native keys that another tool's JSON carries along without reading them."""
+    data = record_to_json(
+        Record(record.document, Annotation(), record.worker, record.weak, record.gold, record.decision)
+    )
+    return {key: value for key, value in data.items() if key not in ("id", "text")}
 
-    The id depends on the content, so importing again adds nothing; a text's repeats are numbered.
-    """
+
+def _problem(error: ValidationError) -> str:
+    first = error.errors(include_input=False)[0]
+    path = ".".join(str(step) for step in first["loc"] if step != "constrained-str" and "[" not in str(step))
+    return f"{path}: {first['msg'].lower()}.".removeprefix(": ")
+
+
+def shaped(shape: TypeAdapter[T], value: object, place: str) -> T:
+    """Check a part of another tool's record."""
+    try:
+        return shape.validate_python(value)
+    except ValidationError as error:
+        raise InputError(f"{place}: {_problem(error)}") from None
+
+
+class RecordBuilder:
+    """Checks one file's records, and gives an id to those that have none."""
 
     def __init__(self) -> None:
-        self._repeats: dict[tuple[str, str | None], int] = {}
+        self._identify = Identities()
 
     def __call__(self, raw: object, place: str = "") -> Record:
         try:
             return self._build(raw, place)
         except ValidationError as error:
-            first = error.errors(include_input=False)[0]
-            path = ".".join(str(step) for step in first["loc"] if step != "constrained-str")
-            problem = f"{path}: {first['msg'].lower()}."
+            problem = _problem(error)
         except UnicodeError:
             problem = "the text holds half of a surrogate pair, which is not valid Unicode."
         except InputError as error:
@@ -154,7 +171,7 @@ class RecordBuilder:
             raise InputError('a record must be an object, like {"text": "..."}.')
         others = {}
         if not raw.keys() <= _KEYS:
-            known = {key: name for key in raw if (name := key.strip().lower()) in _KEYS and name not in raw}
+            known = {key: name for key in raw if (name := str(key).strip().lower()) in _KEYS and name not in raw}
             others = {key: value for key, value in raw.items() if key not in _KEYS and key not in known}
             raw = {known.get(key, key): value for key, value in raw.items()}
         if foreign := {
@@ -162,7 +179,7 @@ class RecordBuilder:
         }:
             others |= foreign  # anyone's file may use these names for something else
             raw = {key: value for key, value in raw.items() if key not in foreign}
-        if raw.get("label") == "" or raw.get("id") == "":
+        if raw.get("label") == "" or raw.get("id") == "" or raw.get("worker") == "":
             raw = {key: value for key, value in raw.items() if value != "" or key == "text"}
         data = _RECORD.validate_python(raw)
         text, worker, meta = data["text"], data.get("worker"), others | (data.get("meta") or {})
@@ -179,8 +196,3 @@ class RecordBuilder:
             bool(data.get("decision")),
             place,
         )
-
-    def _identify(self, text: str, meta: Mapping[str, Any], worker: str | None) -> str:
-        digest = blake2b(to_json([text, sorted(meta.items())]), digest_size=8).hexdigest()
-        repeat = self._repeats[digest, worker] = self._repeats.get((digest, worker), 0) + 1
-        return digest if repeat == 1 else f"{digest}-{repeat}"

@@ -1,61 +1,136 @@
-"""Choosing a format by name or extension."""
+"""The formats, and writing any of them."""
 
-import gzip
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, cast
 
-from fusen.core import InputError, Record
-from fusen.core.files import replacing
-from fusen.formats import delimited, jsonl, plain
-from fusen.formats.lines import file_name
-from fusen.formats.options import ReadOptions
+from fusen.core import FusenError, InputError, Label, Record
+from fusen.formats import (
+    brat,
+    brat_writing,
+    conll,
+    conll_writing,
+    delimited,
+    docbin,
+    doccano,
+    doccano_writing,
+    huggingface,
+    jsonl,
+    label_configs,
+    label_studio,
+    label_studio_writing,
+    parquet,
+    plain,
+    prodigy,
+    prodigy_writing,
+    webanno,
+)
+from fusen.formats.lines import extension
+from fusen.formats.losses import Losses
+from fusen.formats.options import ReadOptions, WriteOptions, squeezed
+
+_EXTRAS = {"parquet": "pyarrow", "spacy": "spacy"}
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
+    """An extension means the first format that lists it. A `lossless` one keeps metadata and "not judged".
+
+    `read_labels` gets the labels that are known already.
+    """
+
+    title: str
     extensions: tuple[str, ...]
-    read: Callable[[Path, ReadOptions], Iterator[Record]]
-    write: Callable[[Iterable[Record], IO[bytes]], None] | None = None
+    read: Callable[[Path, ReadOptions, Losses], Iterator[Record]] | None = None
+    write: Callable[[Iterable[Record], Path, WriteOptions, Losses], None] | None = None
+    read_labels: Callable[[Path, ReadOptions, Sequence[Label], Losses], list[Label]] | None = None
+    lossless: bool = False
+    extra: str | None = None
+
+    @property
+    def installed(self) -> bool:
+        return self.extra is None or find_spec(_EXTRAS[self.extra]) is not None
+
+    def require(self) -> None:
+        if not self.installed:
+            raise FusenError(f"{self.title} needs an extra. Install it with: pip install 'fusen[{self.extra}]'")
 
 
 FORMATS = {
-    "jsonl": Format((".jsonl", ".ndjson", ".json"), jsonl.read, jsonl.write),
-    "csv": Format((".csv",), delimited.read, delimited.write),
-    "tsv": Format((".tsv", ".tab"), delimited.read, partial(delimited.write, separator="\t")),
-    "text": Format((".txt", ".text"), plain.read),
+    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson"), jsonl.read, jsonl.write, lossless=True),
+    "json": Format("JSON", (".json",), jsonl.read, jsonl.write_json, lossless=True),
+    "csv": Format("CSV", (".csv",), delimited.read, delimited.write_csv, lossless=True),
+    "tsv": Format("TSV", (".tsv", ".tab"), delimited.read, delimited.write_tsv, lossless=True),
+    "xlsx": Format("Excel", (".xlsx", ".xlsm"), delimited.read, delimited.write_xlsx, lossless=True),
+    "parquet": Format("Parquet", (".parquet", ".pq"), parquet.read, parquet.write, lossless=True, extra="parquet"),
+    "text": Format("Plain text", (".txt", ".text"), plain.read),
+    "doccano": Format("doccano", (".jsonl",), doccano.read, doccano_writing.write),
+    "label-studio": Format("Label Studio", (".json",), label_studio.read, label_studio_writing.write),
+    "prodigy": Format("Prodigy", (".jsonl",), prodigy.read, prodigy_writing.write),
+    "brat": Format("brat", (".zip",), brat.read, brat_writing.write),
+    "conll": Format(
+        "CoNLL",
+        (".conll", ".conllu", ".bio", ".iob", ".iob1", ".iob2", ".bioes", ".bmes", ".bilou"),
+        conll.read,
+        conll_writing.write,
+    ),
+    "spacy": Format("spaCy DocBin", (".spacy", ".docbin"), docbin.read, docbin.write, extra="spacy"),
+    "huggingface": Format("Hugging Face datasets", (".jsonl",), jsonl.read, huggingface.write),
+    "webanno": Format("WebAnno TSV 3", (".tsv",), webanno.read),
+    "folder": Format("Folder or zip", (".zip",)),
+    "doccano-labels": Format(
+        "doccano label config", (".json",), None, label_configs.write_doccano, label_configs.read_doccano
+    ),
+    "label-studio-config": Format(
+        "Label Studio config", (".xml",), None, label_configs.write_label_studio, label_configs.read_label_studio
+    ),
+    "brat-config": Format("brat annotation.conf", (".conf",), read_labels=brat.read_configuration),
 }
+_ALIASES = {"ndjson": "jsonl", "excel": "xlsx", "txt": "text", "docbin": "spacy", "zip": "folder", "tsv3": "webanno"}
+_ALIASES |= dict.fromkeys(("hf", "datasets"), "huggingface") | dict.fromkeys(("conllu", "bio", "iob"), "conll")
+_SCHEMES = {".iob1": "iob1", ".bioes": "bioes", ".bmes": "bmes", ".bilou": "bilou"}
 
 
-def _choose(name: str, chosen: str | None) -> Format:
-    extension = Path(name.lower().removesuffix(".gz")).suffix
-    for format_name, format in FORMATS.items():
-        if chosen.lower() == format_name if chosen else extension in format.extensions:
-            return format
-    problem = f"There is no format called {chosen!r}" if chosen else f"Cannot tell the format of {name}"
-    raise InputError(f"{problem}. Give --format, one of: {', '.join(FORMATS)}.")
+def format_named(name: str) -> str:
+    if found := ({squeezed(each): each for each in FORMATS} | _ALIASES).get(squeezed(name)):
+        return found
+    raise InputError(f"There is no format called {name!r}. Give --format, one of: {', '.join(FORMATS)}.")
 
 
-def read_records(path: Path, options: ReadOptions) -> Iterator[Record]:
-    if not path.is_file():
-        raise InputError(f"{path} is a folder; name the files in it." if path.is_dir() else f"{path} does not exist.")
-    return _choose(file_name(path, options), options.format).read(path, options)
+def format_by_extension(name: str) -> str | None:
+    return next((key for key, format in FORMATS.items() if extension(name) in format.extensions), None)
 
 
-def write_records(records: Iterable[Record], path: Path, format: str | None = None) -> None:
-    """Write all the records, or leave `path` as it was."""
-    write = _choose(path.name, format).write
-    if write is None:
-        writable = ", ".join(name for name, each in FORMATS.items() if each.write)
-        raise InputError(f"{path.name}: that format cannot hold labels. Use one of: {writable}.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        if path.suffix.lower() == ".gz":
-            with gzip.GzipFile(path.name, "wb", 4, file) as packed:
-                write(records, cast(IO[bytes], packed))
-        else:
-            write(records, file)
+def output_format(path: Path, chosen: str | None = None) -> str:
+    """The format in which `path` would be written. Raises if it cannot be."""
+    if not chosen and path.suffix.lower() == ".zip":
+        raise InputError(f"{path.name} could be in two formats. Give --format doccano or --format brat.")
+    name = format_named(chosen) if chosen else format_by_extension(path.name)
+    if name is None or FORMATS[name].write is None:
+        problem = f"{path.name}: that format cannot hold labels" if name else f"Cannot tell the format of {path.name}"
+        problem = f"{name} can only be read" if name in ("webanno", "folder", "brat-config") else problem
+        raise InputError(f"{problem}. Give --format, one of: {', '.join(n for n, f in FORMATS.items() if f.write)}.")
+    FORMATS["parquet" if name == "huggingface" and extension(path.name) == ".parquet" else name].require()
+    return name
+
+
+def warn_of(losses: Losses, name: str) -> None:
+    if summary := losses.summary():
+        logging.getLogger("fusen").warning("%s: %s", name, summary)
+
+
+def write_records(
+    records: Iterable[Record],
+    path: Path,
+    format: str | None = None,
+    options: WriteOptions = WriteOptions(),
+    losses: Losses | None = None,
+) -> None:
+    """Write all the records, or leave `path` as it was. What is lost goes to `losses`, or else to the log."""
+    write, own = FORMATS[output_format(path, format)].write, Losses()
+    assert write is not None
+    options = replace(options, scheme=options.scheme or _SCHEMES.get(extension(path.name)))
+    write(records, path, options, own if losses is None else losses)
+    warn_of(own, path.name)
