@@ -1,6 +1,6 @@
 """Pretrained models as sources: a spaCy pipeline such as GiNZA, a Hugging Face token classifier, a Fusen model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -66,11 +66,17 @@ class TokenClassifier:
 
     def __init__(self, source: str) -> None:
         self._encoder = open_encoder(EncoderSpec(source, classifier=True))
+        self.rank = self._encoder.rank
 
     def annotate(self, records: Sequence[Record]) -> list[Annotation]:
-        texts = [record.document.text for record in records]
+        return [Annotation(spans) for spans in self.entities([record.document.text for record in records])]
+
+    def entities(self, texts: Sequence[str], handicaps: Mapping[str, float] | None = None) -> list[tuple[Span, ...]]:
+        """`handicaps` are taken off the logits of the named tags. One on "O" trades precision for recall."""
+        handicap = np.array([(handicaps or {}).get(name, 0) for name in self._encoder.classes], np.float32)
         return [
-            Annotation(self._spans(text, *read)) for text, read in zip(texts, self._encoder.read(texts), strict=True)
+            self._spans(text, offsets, logits - handicap)
+            for text, (offsets, logits) in zip(texts, self._encoder.read(texts), strict=True)
         ]
 
     def _spans(self, text: str, offsets: Integers, logits: Floats) -> tuple[Span, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from fusen.core import Language, Span
-from fusen.masking.finding import internet, numbers
+from fusen.masking.finding.detectors import Detectors
 from fusen.masking.finding.kinds import checked_kinds
 from fusen.masking.finding.plain import PlainText
 from fusen.masking.finding.recurrence import Haystack, Values, recurring_values
@@ -25,7 +25,7 @@ class Finder:
         deny: Iterable[str] | Mapping[str, str] = (),
     ) -> None:
         self.language, self.kinds = language, checked_kinds(kinds)
-        self._detectors = [each for each in (*internet.PATTERNS, *numbers.PATTERNS) if each.kinds & self.kinds]
+        self._detectors = Detectors(language, self.kinds)
         self._allowed = _listed(dict.fromkeys(allow, ""))
         self._denied = _listed(deny if isinstance(deny, Mapping) else dict.fromkeys(deny, "OTHER"))
 
@@ -44,7 +44,7 @@ class Finder:
         a value found in one is found in all.
         """
         views = [PlainText(text) for text in texts]
-        found = self._detect([view.text for view in views], contexts or [None] * len(texts))
+        found = self._detectors.detect([view.text for view in views], contexts or [None] * len(texts))
         for view, spans, added in zip(views, found, extra or (), strict=extra is not None):
             spans += map(view.from_original, added)
         documents: dict[Hashable, list[int]] = {}
@@ -55,9 +55,6 @@ class Finder:
             for position, spans in zip(parts, settled, strict=True):
                 found[position] = unite(map(views[position].to_original, spans))
         return found
-
-    def _detect(self, texts: Sequence[str], contexts: Sequence[str | None]) -> list[list[Span]]:
-        return [[span for each in self._detectors for span in each.find(text)] for text in texts]
 
     def _settle(self, texts: Sequence[str], found: Sequence[list[Span]]) -> list[list[Span]]:
         if not any(found) and not self._denied:

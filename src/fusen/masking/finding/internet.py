@@ -41,6 +41,11 @@ PATTERNS = [
         needs=rf"{_SPELLED_AT}|(?i:dot)[ \])]|ドット",
     ),
     Pattern("ID", rf"(?<![{LATIN}0-9_.@/])@[A-Za-z_][A-Za-z0-9_.-]{{1,38}}(?<![.-])", GUESS, needs="@"),
+    Pattern(
+        "ID",
+        r"(?i:\b(?:user ?(?:name|id)?|login|handle|line ?id|skype)|ユーザー名|微信号?|用户名)(?: is|は|是)? ?(?P<value>[A-Za-z]{1,30}(?:[\d_]|\.\w)[A-Za-z\d_.]{0,30}(?<!\.))",
+        needs=r"[A-Za-z][\d_.]",
+    ),
     Pattern("URL", rf"(?:(?i:h?ttps?|s?ftp)://|{START}(?i:www)\.)(?=\w){_PATH}", CHECKED, needs=r"://|(?i:www)\."),
     Pattern(
         "URL",

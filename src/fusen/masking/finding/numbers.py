@@ -1,13 +1,18 @@
 """Phone, card, bank and identity numbers and postcodes that their shape or checksum gives away."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
 import phonenumbers
 import regex
 from stdnum import iban, luhn
 from stdnum.jp import in_ as my_number
 
+from fusen.core import Language, Span
 from fusen.masking.finding.patterns import CHECKED, END, GUESS, SHAPED, START, Pattern
 
-_REGIONS = ("US", "JP", "CN", "GB", "AU", "IN")
+_TRUNK_ZERO_REGIONS = ("JP", "CN", "GB", "AU", "IN")
+_UNIX_TIME = regex.compile(r"1[4-9]\d{8}(?:\d{3})?")
 _NOT_DIGIT = regex.compile(r"\D")
 _GAP = r"(?: ?[-./·・] ?| {1,2}|[ -]?\r?\n)"
 _BEFORE = r"(?<![\d$€£¥]|\d[.,])"
@@ -22,17 +27,15 @@ def digits(value: str) -> str:
 
 
 def _is_card(value: str) -> bool:
-    return 12 <= len(number := digits(value)) <= 19 and luhn.is_valid(number)
+    return 12 <= len(number := digits(value)) <= 19 and luhn.is_valid(number) and not _UNIX_TIME.fullmatch(value)
 
 
-def _is_phone(value: str) -> bool:
-    """Whether the number is in use somewhere, as dialled within its country."""
-    number = digits(value)
-    return any(
-        phonenumbers.is_valid_number(phonenumbers.parse(number, region))
-        for region in _REGIONS
-        if number[0] == "0" or region in ("US", "CN", "IN")
-    )
+def _is_phone(value: str, regions: Sequence[str] = ()) -> bool:
+    """Whether such a number is given out, as dialled in one of the regions or in a few large ones."""
+    with suppress(phonenumbers.NumberParseException):
+        regions = regions or (_TRUNK_ZERO_REGIONS if value[0] == "0" else ["US"])
+        return any(phonenumbers.is_valid_number(phonenumbers.parse(value, region)) for region in regions)
+    return False
 
 
 def _could_be_phone(value: str) -> bool:
@@ -59,12 +62,12 @@ PATTERNS = [
         CHECKED,
         check=lambda value: my_number.is_valid(digits(value)),
     ),
-    _pattern(
-        "NATIONAL_ID", r"(?<!\d)[1-9]\d{5}[- ]?(?:19|20)\d\d ?[01]\d[0-3]\d[- ]?\d{3}[\dXx](?!\d)", CHECKED
-    ),
+    _pattern("NATIONAL_ID", r"(?<!\d)[1-9]\d{5}[- ]?(?:19|20)\d\d ?[01]\d[0-3]\d[- ]?\d{3}[\dXx](?!\d)", CHECKED),
     _pattern("NATIONAL_ID", rf"{START}[A-Z]{{2}} ?\d\d ?\d\d ?\d\d ?[A-D]{END}"),  # British national insurance
     _pattern("NATIONAL_ID", rf"{START}(?:[A-Z]{{2}}\d{{7}}|[EG]\d{{8}}|[A-Z][12]\d{{8}}){END}", GUESS),  # passports
-    _pattern("PHONE", rf"\(?\+ ?\d{{1,4}}(?:(?:{_GAP}| ?\(|\) ?-?){{0,2}}\d){{6,14}}{_EXTENSION}", check=_could_be_phone),
+    _pattern(
+        "PHONE", rf"\(?\+ ?\d{{1,4}}(?:(?:{_GAP}| ?\(|\) ?-?){{0,2}}\d){{6,14}}{_EXTENSION}", check=_could_be_phone
+    ),
     _pattern(
         "PHONE",
         rf"{_BEFORE}(?:\d{{1,3}}[- .]?)?\(\d{{2,5}}\)[- ]?\d{{2,4}}(?:[-. ]?\d{{2,4}}){{1,2}}(?!\d){_EXTENSION}",
@@ -87,8 +90,37 @@ PATTERNS = [
     _pattern("POSTCODE", r"〒 ?(?P<value>\d{3} ?-? ?\d{4})(?!\d)", CHECKED),
     _pattern("POSTCODE", rf"(?<![\d-])\d{{3}}-\d{{4}}(?!-\d){_AFTER}", GUESS),
     _pattern("POSTCODE", r"(?<![\d-])\d{5}-\d{4}(?!-?\d)"),
-    Pattern("POSTCODE", rf"{START}(?:[A-Z]{{1,2}}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}|[A-Z]\d[A-Z] ?\d[A-Z]\d){END}", needs=r"\d"),
+    Pattern(
+        "POSTCODE",
+        rf"{START}(?:[A-Z]{{1,2}}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}|[A-Z]\d[A-Z] ?\d[A-Z]\d){END}",
+        needs=r"\d",
+    ),
     # Whatever it is, so long a number or code singles someone or something out.
-    _pattern("ID", rf"{_BEFORE}\d{{9,}}+{_AFTER}", GUESS / 2, check=lambda value: not value.endswith("0000")),
-    _pattern("ID", rf"{START}(?<!-)[A-Z]{{1,5}}(?:[-_]?\d{{2,4}}[-_])?[-_]?\d{{5,}}+(?:-?[A-Z0-9]{{1,8}}){{0,3}}{END}", GUESS / 2),
+    _pattern(
+        "ID",
+        rf"{_BEFORE}\d{{9,}}+{_AFTER}",
+        GUESS / 2,
+        check=lambda value: not (value.endswith("0000") or _UNIX_TIME.fullmatch(value)),
+    ),
+    _pattern(
+        "ID",
+        rf"{START}(?<!-)[A-Z]{{1,5}}(?:[-_]?\d{{2,4}}[-_])?[-_]?\d{{5,}}+(?:-?[A-Z0-9]{{1,8}}){{0,3}}{END}",
+        GUESS / 2,
+    ),
 ]
+
+
+def stored_as_number(text: str, language: Language) -> Iterator[Span]:
+    """A spreadsheet drops a phone number's leading 0 or +, and a card number's sixteenth digit."""
+    if not regex.fullmatch(r"[1-9]\d{8,15}", text) or text.endswith("00000"):
+        return
+    if regex.fullmatch(r"(?:2[2-7]|[3-6]\d)\d{13}0", text):
+        yield Span(0, len(text), "CARD", SHAPED)
+    elif len(text) <= 13 and not _UNIX_TIME.fullmatch(text):
+        is_national = language != "en" and _is_phone("0" + text, [{"ja": "JP", "zh": "CN"}[language]])
+        if (
+            is_national
+            or (len(text) > 10 and _is_phone("+" + text))
+            or (len(text) == 10 and _is_phone("0" + text, ["GB"]))
+        ):
+            yield Span(0, len(text), "PHONE", SHAPED)

@@ -80,7 +80,11 @@ def _is_same_use(value: str, kind: str, haystack: Haystack, start: int, end: int
 def recurring_values(text: str, span: Span, language: Language) -> Iterator[str]:
     """What to look for again, once a span is found: its text, and each part of a person's name."""
     value = text[span.start : span.end]
-    if span.label == "AGE" or span.length > _LONGEST_VALUE or (value.isascii() and len(_key(value)) < 3 - value.isalpha()):
+    if (
+        span.label == "AGE"
+        or span.length > _LONGEST_VALUE
+        or (value.isascii() and len(_key(value)) < 3 - value.isalpha())
+    ):
         return
     if span.label == "PERSON" or (span.length > 1 and span.label != "DATE"):
         yield value

@@ -1,0 +1,41 @@
+"""The shapes of people's names, for where something else has said that a name comes next."""
+
+import regex
+
+from fusen.masking.finding.patterns import END, LATIN
+from fusen.masking.finding.vocabulary import listed, words
+from fusen.text import tokenize
+
+NAME_WORD = rf"[{LATIN}]{{1,30}}(?:['-](?!ll|re|ve)[{LATIN}]{{2,30}}){{0,3}}(?![{LATIN}])"
+NOT_A_NAME = rf"(?!(?i:{listed('en', 'function', 'roles', 'titles')}){END}(?!-|(?<=\b\w)\.))"
+HONORIFIC = rf"(?:{listed('ja', 'honorifics')}|{listed('zh', 'honorifics')})"
+
+_PART = rf"(?:\p{{L}}\.(?= ?\p{{L}})|{NAME_WORD})"
+_LATIN_NAME = regex.compile(
+    rf"(?:(?i:{listed('en', 'titles')})\.? )?(?:{NOT_A_NAME}|(?=\p{{Lu}}\p{{Ll}}+ \p{{Lu}})){_PART}"
+    rf"(?:(?: |(?<=\.)|(?<=\b\p{{Lu}}\p{{L}}+(?<! \w+ \w+)), (?=\p{{Lu}})){NOT_A_NAME}{_PART}){{0,4}}"
+)
+_LETTER = rf"(?:(?!{HONORIFIC}|です|と申|といい)[\p{{Han}}\p{{Katakana}}\p{{Hiragana}}ー・·])"
+_CJK_NAME = regex.compile(
+    rf"{_LETTER}{{1,16}}+(?: {{1,2}}(?![男女]性?(?!\p{{L}})){_LETTER}{{1,10}}+){{0,1}}(?:(?<= \w)(?: \p{{Han}}(?!\w)){{1,3}})?"
+)
+
+
+def name_at(text: str, start: int, limit: int) -> int:
+    """Where a name that begins at `start` ends."""
+    found = _LATIN_NAME.match(text, start, limit) or _CJK_NAME.match(text, start, limit)
+    return int(found.end()) if found else start
+
+
+def could_be_name(value: str) -> bool:
+    """Tells "Jo Park" from "Thanks a lot", since either can follow "Customer:"."""
+    if _LATIN_NAME.fullmatch(value):
+        parts = value.split()
+        return all(part[0].isupper() or part in words("en", "particles") for part in parts) and len(parts) > 1
+    if not _CJK_NAME.fullmatch(value):
+        return False
+    if len(value) <= 4 and {value[0], value[:2]} & words("zh", "surnames") and regex.fullmatch(r"\p{Han}+", value):
+        if any("nr" in tag or tag.startswith("S") for tag in tokenize(value, "zh").tags[:1]):
+            return True
+    tags = tokenize(value, "ja").tags
+    return "固有名詞" in tags[0] and len(value) <= 12 and not any(tag.startswith(("助", "動")) for tag in tags)
