@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from fusen.cli.cluster import Scheduler
 from fusen.cli.options import Encoding, Folder, Format, Json, Output, TextColumn, open_project
 from fusen.cli.output import notice, percent, print_json, print_report, print_table, progress_of
 from fusen.core import InputError
@@ -40,6 +41,7 @@ def predict(
     format: Format = None,
     text_column: TextColumn = None,
     encoding: Encoding = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Label a file with the current model."""
     from fusen.integrations.extractor import load
@@ -47,7 +49,8 @@ def predict(
 
     with progress_of("Predicting") as progress:
         labeller = load(folder) if (folder / DESCRIPTION).exists() else open_project(folder)
-        labeller.predict(file, output, progress=progress, format=format, text_column=text_column, encoding=encoding)
+        reading = {"format": format, "text_column": text_column, "encoding": encoding}
+        labeller.predict(file, output, scheduler=scheduler, progress=progress, **reading)
     print(f"Wrote {output}.")
 
 

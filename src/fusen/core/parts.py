@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any
 
+from fusen.core import limits
 from fusen.core.errors import InputError
 from fusen.core.values import Annotation, Document, Record, Relation, Span
 
@@ -23,8 +24,9 @@ def part_id(id: str, number: int) -> str:
 def place_in_whole(document: Document) -> tuple[str, int, int] | None:
     """For a part: its whole's id, its number from 1, and the number of parts."""
     match document.meta.get(PART):
-        case {"number": int(number), "of": int(count)} if 1 <= number <= count and document.id.endswith(f"#{number}"):
-            return document.id.rpartition("#")[0], number, count
+        case {"number": int(number), "of": int(count)} if 1 <= number <= count <= limits.DOCUMENT_CHARACTERS:
+            id = document.id.rpartition("#")[0]
+            return (id, number, count) if document.id == part_id(id, number) else None
     return None
 
 

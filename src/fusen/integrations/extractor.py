@@ -1,13 +1,15 @@
 """`fusen.load`: a trained model, without its project."""
 
 from pathlib import Path
+from typing import Any
 
-from fusen.core import Language, Record
-from fusen.formats import ReadOptions
+from fusen.core import Label, Language, Progress, Record, no_progress
+from fusen.formats import ReadOptions, WriteOptions
 from fusen.learn import Model, load_model
 from fusen.learn.model_files import find_model, package_model
 from fusen.project.frames import RecordList
-from fusen.project.inputs import PathLike, Records, records_of
+from fusen.project.inputs import PathLike, Records
+from fusen.project.predicting import predict
 
 
 class Extractor:
@@ -21,9 +23,19 @@ class Extractor:
     def __call__(self, text: str) -> Record:
         return self.predict([text])[0]
 
-    def predict(self, source: Records, **reading: str | None) -> RecordList:
-        """Label texts, records, a DataFrame or a file."""
-        return RecordList(self.model.predict(records_of(source, ReadOptions(self.language, **reading))))
+    def predict(
+        self,
+        source: Records,
+        output: PathLike | None = None,
+        *,
+        scheduler: str | None = None,
+        progress: Progress = no_progress,
+        **reading: Any,
+    ) -> RecordList:
+        """Label texts, records, a DataFrame or a file, as `Project.predict` does."""
+        labels = [Label(name, kind) for kind, names in self.labels.items() for name in names]
+        options = ReadOptions(self.language, **reading), WriteOptions(self.language, labels, tokens=False)
+        return predict(self.model, source, output, *options, scheduler, progress)
 
     def package(self, folder: PathLike) -> None:
         """Write the model and its encoder as one folder."""

@@ -23,6 +23,8 @@ from fusen.core.batches import batches
 if TYPE_CHECKING:
     from fusen.integrations.extractor import Extractor
 
+_COPIED = ["TAG", "POS", "DEP", "SENT_START", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
+
 
 def _relations(doc: Doc) -> list[tuple[TokenSpan, TokenSpan, str]]:
     found = doc._.fusen or {}
@@ -42,12 +44,26 @@ def _span(doc: Doc, span: Span) -> TokenSpan:
 def _split_tokens(doc: Doc, spans: Iterable[Span]) -> None:
     """Cut each token inside which a span starts or ends. Its first piece keeps its place in the parse."""
     edges = {edge for span in spans for edge in (span.start, span.end)}
+    inside = {token: at for token in doc if (at := [at for at in range(1, len(token)) if token.idx + at in edges])}
+    if not inside:
+        return
+    # spaCy leaves a new piece with the next token's attributes, and span groups with their old token numbers.
+    values, attached = doc.to_array(_COPIED).tolist(), "dep" if doc.has_annotation("DEP") else ""
+    groups = {
+        key: [(each.start_char, each.end_char, each.label, each.kb_id, each.id) for each in group]
+        for key, group in doc.spans.items()
+    }
     with doc.retokenize() as retokenizer:
-        for token in doc:
-            if inside := [at for at in range(1, len(token)) if token.idx + at in edges]:
-                pieces = [token.text[start:end] for start, end in pairwise([0, *inside, len(token)])]
-                head = (token, 0) if token.head == token else token.head
-                retokenizer.split(token, pieces, [head, *[(token, 0)] * len(inside)])
+        for token, cuts in inside.items():
+            pieces = [token.text[start:end] for start, end in pairwise([0, *cuts, len(token)])]
+            attributes = {name: [value] * len(pieces) for name, value in zip(_COPIED, values[token.i], strict=True)}
+            attributes["DEP"][1:] = [doc.vocab.strings.add(attached)] * len(cuts)
+            attributes["SENT_START"][1:] = [0] * len(cuts)
+            head = (token, 0) if token.head == token else token.head
+            retokenizer.split(token, pieces, [head, *[(token, 0)] * len(cuts)], attributes)
+    for key, members in groups.items():
+        for at, (start, end, label, kb_id, id) in enumerate(members):
+            doc.spans[key][at] = doc.char_span(start, end, label, kb_id, span_id=id) or doc.spans[key][at]
 
 
 class Component:

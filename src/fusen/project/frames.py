@@ -1,15 +1,21 @@
 """pandas DataFrames, in and out. pandas is imported only by those who have it."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic_core import to_jsonable_python
 
 from fusen.core import FusenError, InputError, Record
 from fusen.core.highlighting import records_html
+from fusen.formats.losses import Losses
+from fusen.formats.objects import records_from_objects
+from fusen.formats.options import ReadOptions
 from fusen.formats.records import RecordJson, record_to_json
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
 Rows = Literal["documents", "spans", "relations"]
 Row = dict[str, Any]
@@ -18,6 +24,37 @@ Row = dict[str, Any]
 def is_frame(source: object) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(source, pandas.DataFrame | pandas.Series)
+
+
+def _plain(value: Any) -> Any:
+    """A cell as JSON would hold it, with None for each of pandas' ways to say "missing"."""
+    import pandas
+
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | set):
+        return list(map(_plain, value))
+    return None if pandas.isna(value) is True else to_jsonable_python(value, fallback=str)
+
+
+def frame_records(frame: "DataFrame | Series", options: ReadOptions, losses: Losses | None = None) -> Iterator[Record]:
+    """A record for each row, read as a table's would be. An index counts as a column if it has a name."""
+    if frame.ndim == 1:
+        frame = frame.to_frame(options.text_column or "text")
+    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(named)
+    names = list(map(str, frame.columns))
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"The DataFrame has two columns called {repeated[0]!r}. Rename or drop one.")
+    # One gap turns a column of whole numbers into floats, and the id 7 into "7.0".
+    rows = frame.convert_dtypes(infer_objects=False, convert_string=False).itertuples(index=False, name=None)
+    objects = (
+        ({name: cell if type(cell) is str else _plain(cell) for name, cell in zip(names, row, strict=True)}, place)
+        for row, place in zip(rows, map("DataFrame, row {}".format, frame.index), strict=True)
+    )
+    return records_from_objects(objects, "DataFrame", options, losses)
 
 
 def _document_rows(record: Record) -> Iterator[Row]:

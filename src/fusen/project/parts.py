@@ -2,18 +2,19 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, groupby
 from typing import get_args
 
 from sqlalchemy import Connection
 
-from fusen.core import Document, InputError, Record
+from fusen.core import InputError, Record
 from fusen.core.batches import batches
 from fusen.core.errors import located
 from fusen.core.parts import PART, PARTS, cut, join, judgement, noted_cuts, part_id, place_in_whole, stretches
 from fusen.store import documents, state
 from fusen.store.bulk import BATCH
+from fusen.store.documents import Stored
 from fusen.text.cutting import Unit, cuts
 
 _BATCH_CHARACTERS = 1_000_000
@@ -23,14 +24,29 @@ def has_parts(connection: Connection) -> bool:
     return bool(state.get(connection, "parts", False))
 
 
-class Splitter:
-    """Cuts one import's records. A document that the project has already keeps the cuts that it has, or none."""
+def stored_as(connection: Connection, ids: Collection[str]) -> dict[str, list[Stored]]:
+    """For each id that the project knows, that document or its parts."""
 
-    def __init__(self, connection: Connection, unit: Unit | None, id_prefix: str = "") -> None:
+    def fetch(wanted: Iterable[str]) -> dict[str, Stored]:
+        return {
+            id: each for batch in batches(wanted, BATCH) for id, each in documents.by_ids(connection, batch).items()
+        }
+
+    found = fetch([*ids, *(part_id(id, 1) for id in ids)])
+    firsts = (place_in_whole(found[first].document) for id in ids if (first := part_id(id, 1)) in found)
+    names = {id: [part_id(id, at + 1) for at in range(count)] for id, _, count in filter(None, firsts)}
+    found |= fetch(chain.from_iterable(names.values()))
+    known = {id: [found[name] for name in names.get(id, [id]) if name in found] for id in ids}
+    return {id: stored for id, stored in known.items() if stored}
+
+
+class Cutter:
+    """Chooses the cuts of new documents."""
+
+    def __init__(self, unit: Unit | None) -> None:
         if unit not in (None, *get_args(Unit)):
             raise InputError(f"Documents are split into {' or '.join(get_args(Unit))}, not {unit!r}.")
-        self._connection, self._unit, self._prefix = connection, unit, id_prefix
-        self._has_parts = has_parts(connection)
+        self._unit = unit
         self._crossed: dict[str, set[int]] = defaultdict(set)
 
     def survey(self, records: Iterable[Record]) -> None:
@@ -39,9 +55,33 @@ class Splitter:
             if self._unit and (ranges := list(stretches(record.annotation))):
                 found, reached = cuts(record.document.text, self._unit), 0
                 for start, end in sorted(ranges):
-                    if crossed := found[max(reached, bisect_right(found, start)) : (last := bisect_left(found, end))]:
+                    last = bisect_left(found, end)
+                    if crossed := found[max(reached, bisect_right(found, start)) : last]:
                         self._crossed[record.document.id].update(crossed)
                     reached = max(reached, last)
+
+    def parts(self, record: Record, stored: Sequence[Stored] = ()) -> list[Record]:
+        """`stored` is what the project has of the document, whose cuts stay."""
+        document, chosen = record.document, noted_cuts(record.document)
+        kept = list(accumulate(len(part.document.text) for part in stored[:-1]))
+        if stored and chosen not in (None, kept):
+            raise InputError(
+                f"the project holds {document.id!r} in other parts than the file. Import it with --id-prefix."
+            )
+        if stored:
+            chosen = kept
+        elif chosen is None and self._unit and PART not in document.meta:
+            chosen = [at for at in cuts(document.text, self._unit) if at not in self._crossed.get(document.id, ())]
+        return cut(record, chosen) if chosen else [record]
+
+
+class Splitter(Cutter):
+    """Cuts one import's records. A document that the project has already keeps the cuts that it has, or none."""
+
+    def __init__(self, connection: Connection, unit: Unit | None, id_prefix: str = "") -> None:
+        super().__init__(unit)
+        self._connection, self._prefix = connection, id_prefix
+        self._has_parts = has_parts(connection)
 
     def __call__(self, records: Iterable[Record]) -> Iterator[Record]:
         records = iter(records)
@@ -53,41 +93,14 @@ class Splitter:
                 yield record
         least = 2 * _BATCH_CHARACTERS // BATCH
         for batch in batches(records, _BATCH_CHARACTERS, lambda record: max(least, len(record.document.text))):
-            stored = self._stored_cuts([record.document for record in batch])
+            stored = stored_as(self._connection, {self._prefix + record.document.id for record in batch})
             for record in batch:
                 with located(record.place):
-                    parts = self._parts(record, stored.get(record.document.id))
+                    parts = self.parts(record, stored.get(self._prefix + record.document.id, ()))
                 if not self._has_parts and PART in parts[0].document.meta:
                     state.put(self._connection, "parts", True)
                     self._has_parts = True
                 yield from parts
-
-    def _parts(self, record: Record, stored: list[int] | None) -> list[Record]:
-        document, chosen = record.document, noted_cuts(record.document)
-        if stored is not None and chosen not in (None, stored):
-            raise InputError(
-                f"the project holds {document.id!r} in other parts than the file. Import it with --id-prefix."
-            )
-        if stored is not None:
-            chosen = stored
-        elif chosen is None and self._unit and PART not in document.meta:
-            chosen = [at for at in cuts(document.text, self._unit) if at not in self._crossed.get(document.id, ())]
-        return cut(record, chosen) if chosen else [record]
-
-    def _fetch(self, ids: Iterable[str]) -> dict[str, Document]:
-        found = (documents.by_ids(self._connection, batch) for batch in batches(ids, BATCH))
-        return {id: stored.document for batch in found for id, stored in batch.items()}
-
-    def _stored_cuts(self, wholes: Sequence[Document]) -> dict[str, list[int]]:
-        ids = {self._prefix + whole.id: whole.id for whole in wholes}
-        found = self._fetch([*ids, *(part_id(id, 1) for id in ids)])
-        known: dict[str, list[int]] = {ids[id]: [] for id in ids if id in found}
-        firsts = filter(None, (place_in_whole(found[first]) for id in ids if (first := part_id(id, 1)) in found))
-        wanted = {id: [part_id(id, number) for number in range(1, count)] for id, _, count in firsts}
-        parts = self._fetch(chain.from_iterable(wanted.values()))
-        for id, names in wanted.items():
-            known[ids[id]] = list(accumulate(len(parts[name].text) for name in names if name in parts))
-        return known
 
 
 def _wholes(id: str, parts: Sequence[list[Record]], partly: bool) -> Iterator[Record]:
