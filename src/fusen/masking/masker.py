@@ -54,7 +54,7 @@ def _question(field: Field) -> _Question | None:
 
 
 def _heading(field: Field) -> str | None:
-    if field.role in ("key", "id") or field.heading is not None:
+    if field.role == "key" or field.heading is not None:
         return field.heading or None
     names = [step.text for step in field.path if isinstance(step, Field) and step.role != "title"]
     return _read_together(*names[-2:]) if len(names) > 1 else next(iter(names), None)

@@ -1,6 +1,5 @@
 """The rows of a table, each cell under its heading."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,7 +15,13 @@ Cells = Mapping[int, Any]
 
 
 def _kind_of(label: object) -> str | None:
-    return announced_kind(label) if isinstance(label, str) and len(label) <= _LONGEST_LABEL else None
+    is_short = isinstance(label, str) and len(label) <= _LONGEST_LABEL and not label[:1].isdigit()
+    return announced_kind(str(label)) if is_short else None
+
+
+def _are_labels(cells: Sequence[object]) -> bool:
+    kinds = list(filter(None, map(_kind_of, cells)))
+    return len(set(kinds)) > 1 and 5 * len(kinds) >= 2 * len(cells)
 
 
 class Grid:
@@ -30,11 +35,11 @@ class Grid:
         self._header: dict[int, Field] = {}
         filled = ([str(row.get(column, "")) for column in range(1, max(row, default=0) + 1)] for row in top)
         self._header_at = header_position(list(enumerate(filled)))
-        kinds = defaultdict(set)
-        for row in top:
-            for column, cell in row.items():
-                kinds[column].add(_kind_of(cell))
-        self._label_columns = {column for column, announced in kinds.items() if len(announced - {None}) > 1}
+        self._label_columns = {
+            column
+            for column in set[int]().union(*top)
+            if _are_labels([row[column] for row in top if row.get(column, "") != ""])
+        }
 
     def row(self, cells: Cells, place: Mapping[str, int]) -> Tree:
         """The tree's `rewritten` gives the cells again."""
@@ -57,6 +62,8 @@ class Grid:
             if (in_title or column in self._label_columns) and _kind_of(field.text):
                 label, field.heading = field.text, NO_HEADING
                 continue
-            if label and not (column in self._header and announced_kind(self._header[column].text)):
+            if column in self._label_columns:
+                field.heading = NO_HEADING
+            elif label and not (column in self._header and announced_kind(self._header[column].text)):
                 field.heading = label
             label = None

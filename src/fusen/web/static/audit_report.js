@@ -5,7 +5,7 @@ import { _, number, percent } from "./boot.js";
 import { byId, guarded, h, replace, table } from "./dom.js";
 import { linkTo } from "./excerpt.js";
 
-const verdictName = (verdict) => ({ open: _("Being checked"), pass: _("Passed"), fail: _("Failed"), abandoned: _("Abandoned") })[verdict];
+const verdictName = (verdict) => ({ open: _("Being checked"), pass: _("Passed"), fail: _("Not passed"), abandoned: _("Abandoned") })[verdict];
 const exactly = (share) => `${Number((100 * share).toPrecision(12))}%`;
 
 function rates(title, byName) {
