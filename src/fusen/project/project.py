@@ -49,6 +49,7 @@ if TYPE_CHECKING:
     from fusen.project.auditing import Audit
     from fusen.project.consolidating import ConsensusReport
     from fusen.project.explaining import Explained
+    from fusen.project.label_studio import LabelStudio
     from fusen.project.masking import Masking
     from fusen.project.rulebook import Rulebook
     from fusen.project.source_stats import Stats
@@ -349,6 +350,13 @@ class Project:
         from fusen.project.auditing import Audit
 
         return Audit(self._workspace, self.masking)
+
+    @cached_property
+    def label_studio(self) -> "LabelStudio":
+        """Predictions for Label Studio's tasks, and its annotations as votes."""
+        from fusen.project.label_studio import LabelStudio
+
+        return LabelStudio(self._workspace, self)
 
     @cached_property
     def terms(self) -> "Terms":

@@ -16,15 +16,12 @@ from fusen.store.schema import ANSWERED, ZERO, documents, voters, votes
 Status = Literal["all", "open", "answered", "skipped", "gold"]
 KEY = documents.c["key"]
 OPEN = (documents.c.gold == False) & (documents.c.answers == ZERO)  # noqa: E712 (an equality can use the index)
-# "+ 0" keeps the planner from walking through all open documents.
-_SKIPPED = (
-    KEY.in_(select(votes.c.document).where(votes.c.skipped, votes.c.current))
-    & (documents.c.answers + 0 == 0)
-    & ~documents.c.gold
-)
+# "+ 0" keeps the planner from fetching all open documents by their index, only to sort them by key.
+_OPEN_IN_ORDER = (documents.c.answers + 0 == 0) & ~documents.c.gold
+_SKIPPED = KEY.in_(select(votes.c.document).where(votes.c.skipped, votes.c.current)) & _OPEN_IN_ORDER
 _STATUSES: dict[Status, ColumnElement[bool]] = {
     "all": KEY > 0,
-    "open": OPEN,
+    "open": _OPEN_IN_ORDER,
     "answered": ANSWERED,
     "skipped": _SKIPPED,
     "gold": documents.c.gold == True,  # noqa: E712

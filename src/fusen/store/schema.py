@@ -99,6 +99,7 @@ documents = Table(
     Column("meta", OPTIONAL_JSON),
     Index(None, "answers", "gold", "shuffle"),
     Index(None, "shuffle", "gold", **_where("gold = 1", "gold")),
+    Index(None, "key", "gold", **_where("gold = 1", "gold")),
     Index(None, "key", "answers", **_where("gold = 0 AND answers > 0", "NOT gold AND answers > 0")),
     Index(None, "missing", "key", **_where("missing > 0", "missing > 0")),
 )

@@ -18,7 +18,21 @@ from fusen.project.project import NoModelError
 from fusen.project.scheme import LabelInUseError
 from fusen.project.users import ATTEMPT_SECONDS, SignInError, TooManyAttemptsError
 from fusen.web import pages
-from fusen.web.api import accounts, audit, data, health, labelling, masking, model, review, rules, scheme, sources, team
+from fusen.web.api import (
+    accounts,
+    audit,
+    data,
+    health,
+    label_studio,
+    labelling,
+    masking,
+    model,
+    review,
+    rules,
+    scheme,
+    sources,
+    team,
+)
 from fusen.web.api.shapes import Json
 from fusen.web.guard import LOOPBACK, Guard, host_name
 
@@ -68,7 +82,21 @@ def create_app(
         app.add_exception_handler(kind, _refuse)
 
     api = APIRouter(prefix="/api")
-    for module in (health, labelling, model, data, scheme, sources, rules, review, team, accounts, masking, audit):
+    for module in (
+        health,
+        labelling,
+        model,
+        data,
+        scheme,
+        sources,
+        rules,
+        review,
+        team,
+        accounts,
+        masking,
+        audit,
+        label_studio,
+    ):
         api.include_router(module.router)
     app.include_router(api)
     app.include_router(pages.router)

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from fusen.core import limits
 
 LOOPBACK = frozenset(["localhost", "127.0.0.1", "::1"])
-UPLOAD_PATHS = ("/api/import", "/api/sources/terms/file")
+UPLOAD_PATHS = ("/api/import", "/api/uploads/file", "/api/sources/terms/file")
 # Large requests wait for one another, so that they cannot take all the threads, or the memory, from the small ones.
 _LARGE_BYTES, _LARGE_AT_ONCE = 2**16, 2
 

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Body, Query
 from fusen.core import InputError
 from fusen.formats.records import Name
 from fusen.web.access import OWNERS, TheProject
-from fusen.web.api.data import RAW_BODY, Upload
+from fusen.web.uploads import RAW_BODY, Upload
 
 router = APIRouter(tags=["sources"], dependencies=OWNERS)
 

@@ -68,6 +68,7 @@ def upgrade() -> None:
     )
     _partial_index("documents", ["missing", "key"], "missing > 0", "missing > 0")
     _partial_index("documents", ["shuffle", "gold"], "gold = 1", "gold")
+    _partial_index("documents", ["key", "gold"], "gold = 1", "gold")
     _partial_index("documents", ["key", "answers"], "gold = 0 AND answers > 0", "NOT gold AND answers > 0")
     _search_index()
     op.create_table(
