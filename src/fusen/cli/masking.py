@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from fusen.cli import auditing
+from fusen.cli.cluster import Scheduler
 from fusen.cli.options import Encoding, Folder, Format, Json, Output, names, open_project
 from fusen.cli.output import notice, print_json, print_report, print_table, progress_of
 from fusen.core import InputError, Language
@@ -61,10 +62,12 @@ def mask(
     map: Map = None,
     format: Format = None,
     encoding: Encoding = None,
+    scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Write a copy of a text, JSONL, CSV, xlsx or Parquet file with its personal data replaced."""
-    from fusen.masking import Masker, MaskSettings, mask_file
+    """Write a copy of a text, JSONL, CSV, xlsx or Parquet file, or a folder of them, with personal data replaced."""
+    from fusen.masking import MaskSettings
+    from fusen.project.masked_partitions import mask_files
 
     masks = open_project(project).masking if project else None
     if not (masks or lang):
@@ -79,12 +82,14 @@ def mask(
     )
     if settings.language != base.language:
         raise InputError(f"The project's language is {base.language}, and its model reads no other.")
-    masker = (masks.masker if masks else Masker)(settings, key_from(key_file))
     with progress_of("Masking") as progress:
-        done = mask_file(
-            masker,
+        done = mask_files(
+            settings,
             file,
             output,
+            key=key_from(key_file),
+            project=project,
+            scheduler=scheduler,
             only=names(only),
             skip=names(skip),
             report=report,

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import regex
@@ -28,6 +29,7 @@ _LABELS = frozenset(["label", "labels", "type", "entity", "entity_type", "entity
 _LABEL = regex.compile(r"[A-Z]+(?:[-_][A-Z]+)*")
 _TOKENS = ("tokens", "words")
 _RESTORED: dict[Stored, Callable[[str], Any]] = {"text": str, "number": int, "date": datetime.fromisoformat}
+_plain = lru_cache(maxsize=1024)(heading)
 
 
 def _digits(number: float | Decimal) -> str | None:
@@ -78,7 +80,7 @@ class Tree(Part):
         self, entries: Sequence[tuple[Field | int, Any]], path: Path, text: Field | None, is_record: bool
     ) -> list[Later]:
         """The values of an object or a row, under their keys or positions. `text` is what offsets count in."""
-        names = [heading(key.text) if isinstance(key, Field) else "" for key, _ in entries]
+        names = [_plain(key.text) if isinstance(key, Field) else "" for key, _ in entries]
         values = [value for _, value in entries]
         later = self._following(names, values, text) if text else {}
         headings = ("text",) if text else TEXT_HEADINGS
