@@ -13,9 +13,13 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folde
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")]
 Lang = Annotated[str, typer.Option(metavar="en|ja|zh", help="The language of the text.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Format = Annotated[str | None, typer.Option(help="The file's format, if its extension does not tell.")]
+Format = Annotated[str | None, typer.Option(help="The file's format, if it is not recognised.")]
 TextColumn = Annotated[str | None, typer.Option(help="The heading of the column that holds the text.")]
 Encoding = Annotated[str | None, typer.Option(help="The file's text encoding, if it is an unusual one.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet to read, if a workbook has several.")]
+Offsets = Annotated[
+    str | None, typer.Option(metavar="utf-16|graphemes|code-points", help="What doccano's offsets count.")
+]
 Plot = Annotated[Path | None, typer.Option(metavar="OUT.svg", help="Also draw a heat map.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 

@@ -16,6 +16,7 @@ from fusen.formats.label_configs import is_doccano_label
 from fusen.formats.lines import encoding_of, extension, file_name, read_blocks
 from fusen.formats.options import ReadOptions
 from fusen.formats.packing import ZIP_MARK, open_bytes, readable
+from fusen.formats.patterns import is_pattern
 from fusen.formats.registry import FORMATS, format_by_extension, format_named
 from fusen.formats.sheets import is_workbook
 from fusen.formats.tables import heading, read_table
@@ -59,7 +60,7 @@ def _tool_of(data: dict[str, Any], name: str) -> str | None:
         return "jsonl"
     if is_doccano_label(data):
         return "doccano-labels"
-    if "pattern" in data and "label" in data and "text" not in data:
+    if is_pattern(data) and "label" in data:
         raise UnknownFormatError(
             f"{name} holds patterns, not documents. Add it with `fusen source add DIR dictionary {name}`."
         )

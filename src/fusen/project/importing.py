@@ -1,4 +1,4 @@
-"""Storing records: all of them or none."""
+"""Storing records as documents and votes."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -10,13 +10,15 @@ from sqlalchemy import Connection
 from fusen.core import IMPORTED, Annotation, Document, InputError, Label, Progress, Record, Vote, VoterKind, limits
 from fusen.core.batches import batches
 from fusen.core.errors import located
+from fusen.core.labels import check_name
+from fusen.formats import FORMATS, Losses
 from fusen.formats.lines import stem
 from fusen.project.pair_records import read_as_pair
 from fusen.project.workspace import Workspace
 from fusen.store import documents, labels, sources, state, votes
 from fusen.store.bulk import BATCH
+from fusen.text.cutting import Unit
 
-_BATCH_CHARACTERS = 4_000_000
 _TELLING_RECORDS = 20
 
 
@@ -27,8 +29,11 @@ class ImportOptions:
     gold: bool = False
     text_only: bool = False
     id_prefix: str = ""
+    split: Unit | None = None
 
     def __post_init__(self) -> None:
+        if self.voter is not None:
+            check_name(self.voter, "The voter's name")
         if self.weak + self.gold + self.text_only > 1:
             raise InputError("Give only one of --weak, --gold and --text-only.")
 
@@ -42,38 +47,26 @@ class ImportReport:
     votes: int = 0
     replaced: int = 0
     labels: list[Label] = field(default_factory=list)
+    formats: list[str] = field(default_factory=list)
+    losses: Losses = field(default_factory=Losses)
 
     def to_json(self) -> dict[str, Any]:
         counts = {name: getattr(self, name) for name in ("records", "documents", "votes", "replaced")}
-        return counts | {"labels": [{"name": label.name, "kind": label.kind} for label in self.labels]}
+        added = [{"name": label.name, "kind": label.kind} for label in self.labels]
+        return counts | {"labels": added, "formats": self.formats, "losses": self.losses.to_json()}
 
     def summary(self) -> str:
-        lines = [f"Read {self.records:,} records: {self.documents:,} new documents, {self.votes:,} new votes."]
+        titles = ", ".join(dict.fromkeys(FORMATS[name].title for name in self.formats))
+        read = f"Read {self.records:,} records{titles and f' ({titles})'}"
+        lines = [f"{read}: {self.documents:,} new documents, {self.votes:,} new votes."]
         if self.replaced:
             lines.append(f"{self.replaced:,} of the votes take the place of the same voter's earlier ones.")
         for kind in dict.fromkeys(label.kind for label in self.labels):
             lines.append(f"Added {kind} labels: {', '.join(each.name for each in self.labels if each.kind == kind)}")
-        return "\n".join(lines)
+        return "\n".join([*lines, self.losses.summary()]).rstrip()
 
 
-def import_records(
-    workspace: Workspace,
-    files: Iterable[tuple[str, Iterable[Record]]],
-    options: ImportOptions,
-    progress: Progress,
-) -> ImportReport:
-    """Import the records of each named file, in one transaction."""
-    with workspace.database.write() as connection:
-        run = _Import(connection, options)
-        least = _BATCH_CHARACTERS // BATCH
-        for origin, records in files:
-            for batch in batches(records, _BATCH_CHARACTERS, lambda record: max(least, len(record.document.text))):
-                run.add(origin, batch)
-                progress(len(batch))
-        return run.report
-
-
-class _Import:
+class Import:
     def __init__(self, connection: Connection, options: ImportOptions) -> None:
         self._connection, self._options = connection, options
         self._time = time.time()
@@ -199,3 +192,20 @@ class _Import:
             if ("span", "") in used and vote.kind != "rule":
                 raise InputError("a span has no label. Only --weak votes may leave the type open.")
             return replace(vote, annotation=self._spellings(annotation))
+
+
+def import_records(
+    workspace: Workspace,
+    files: Iterable[tuple[str, Iterable[Record]]],
+    options: ImportOptions,
+    progress: Progress,
+) -> ImportReport:
+    """Import the records of each named file, in one transaction."""
+    with workspace.database.write() as connection:
+        run = Import(connection, options)
+        least = 4_000_000 // BATCH
+        for origin, records in files:
+            for batch in batches(records, 4_000_000, lambda record: max(least, len(record.document.text))):
+                run.add(origin, batch)
+                progress(len(batch))
+        return run.report

@@ -7,18 +7,23 @@ from typing import Any
 
 from fusen.core import Record
 from fusen.core.errors import located
-from fusen.formats import ReadOptions, read_records
+from fusen.formats import Losses, ReadOptions, read_records
 from fusen.formats.records import RecordBuilder
+from fusen.project.frames import frame_records, is_frame
 
 PathLike = str | os.PathLike[str]
 Records = PathLike | Iterable[str | Mapping[str, Any] | Record]
-"""A file; or texts, records as dictionaries, or `Record`s."""
+"""A file or folder; a DataFrame; or texts, records as dictionaries, or `Record`s."""
 
 
-def records_of(source: Records, options: ReadOptions = ReadOptions()) -> Iterator[Record]:
+def path_of(source: Records) -> Path | None:
+    return Path(source) if isinstance(source, str | os.PathLike) else None
+
+
+def records_of(source: Records, options: ReadOptions = ReadOptions(), losses: Losses | None = None) -> Iterator[Record]:
     if isinstance(source, str | os.PathLike):
-        return read_records(Path(source), options)
-    return _given(source)
+        return read_records(Path(source), options, losses)
+    return frame_records(source, options, losses) if is_frame(source) else _given(source)
 
 
 def _given(items: Iterable[str | Mapping[str, Any] | Record]) -> Iterator[Record]:
@@ -33,4 +38,4 @@ def _given(items: Iterable[str | Mapping[str, Any] | Record]) -> Iterator[Record
 
 
 def name_of(source: Records, options: ReadOptions) -> str:
-    return options.name or (Path(source).name if isinstance(source, str | os.PathLike) else "records")
+    return options.name or (path.name if (path := path_of(source)) else "records")

@@ -1,4 +1,4 @@
-"""Reading terms from a table or a word list."""
+"""Reading terms from a table, a word list, or the patterns of spaCy and Prodigy."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -6,9 +6,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 from fusen.core import InputError, limits
-from fusen.formats import ReadOptions
-from fusen.formats.lines import file_name, read_lines
-from fusen.formats.tables import Row, heading, read_table
+from fusen.formats import ReadOptions, detect_format
+from fusen.formats.detection import UnknownFormatError
+from fusen.formats.lines import extension, file_name, read_lines
+from fusen.formats.patterns import holds_patterns, read_patterns
+from fusen.formats.rows import TABLE_EXTENSIONS
+from fusen.formats.tables import TITLE_ROWS, Row, heading, read_table
 from fusen.sources.protocol import Term
 from fusen.text import fold
 
@@ -48,16 +51,36 @@ def _table(path: Path, options: ReadOptions, labels: Collection[str]) -> tuple[I
     return chain(sample, rows), *((1, 0) if known[0] > known[1] else (0, 1))
 
 
+def holds_examples(path: Path, options: ReadOptions) -> bool:
+    """Whether a file has labelled documents, whose spans are the terms."""
+    if not path.exists() or holds_patterns(path, options):
+        return False
+    try:
+        return detect_format(path, options) not in ("text", "csv", "tsv", "xlsx")
+    except UnknownFormatError:
+        return False
+
+
+def _rows(path: Path, options: ReadOptions, labels: Collection[str]) -> tuple[Iterator[Row], int, int | None]:
+    if holds_patterns(path, options):
+        return read_patterns(path, options), 0, 1
+    if extension(file_name(path, options)) in TABLE_EXTENSIONS or options.text_column or _is_headed(path, options):
+        return _table(path, options, labels)
+    return enumerate((line.split("\t") for line in read_lines(path, options)), 1), 0, 1
+
+
+def _is_headed(path: Path, options: ReadOptions) -> bool:
+    """Whether a text file is a table, as Excel's "Unicode text" is."""
+    top = ({heading(cell) for cell in line.split("\t")} for line in islice(read_lines(path, options), TITLE_ROWS))
+    return any(cells.intersection(_TERM_HEADINGS) and cells.intersection(_LABEL_HEADINGS) for cells in top)
+
+
 def read_terms(path: Path, options: ReadOptions, labels: Collection[str], label: str | None) -> Iterator[Term]:
     """`label` is for the entries that have none; `labels` are the project's, which a file may spell in any case."""
     name = file_name(path, options)
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
-    rows: Iterator[Row]
-    if name.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".tab")):
-        rows, term_at, label_at = _table(path, options, labels)
-    else:
-        rows, term_at, label_at = enumerate((line.split("\t") for line in read_lines(path, options)), 1), 0, 1
+    rows, term_at, label_at = _rows(path, options, labels)
     spellings = {fold(known): known for known in labels}
     count = 0
     for line, cells in rows:
