@@ -14,7 +14,7 @@ from fusen.encoder import open_encoder
 from fusen.masking.finding import guesser
 from fusen.text import tokenize
 
-SENTENCES, EPOCHS, WIDTH, HIDDEN = 7000, 8, 48, 96
+SENTENCES, EPOCHS, WIDTH, HIDDEN = 8000, 8, 48, 96
 
 
 def examples(language):

@@ -22,6 +22,10 @@ def common_characters(encoding, rows):
     return "".join(bytes([row, cell]).decode(encoding, "ignore") for row in rows for cell in range(0xA1, 0xFF))
 
 
+def in_hiragana(kana):
+    return kana.translate({code: code - 0x60 for code in range(ord("ァ"), ord("ヶ"))})
+
+
 class Filler:
     def __init__(self, language, seed):
         self.random = random.Random(seed)
@@ -60,6 +64,7 @@ class Filler:
             "O": lambda: self.pick("org_forms").format(self.brand()),
             "L": lambda: self.pick("places", "place"),
             "N": lambda: self.pick("nouns", "noun", "loanword") + self.pick([""], [""], "nouns"),
+            "H": lambda: self.pick("hiragana"),
             "DEPT": lambda: self.pick("departments"),
             "JOB": lambda: self.pick("jobs"),
             "D": lambda: f"{number(1950, 2030)}年{number(1, 12)}月" + self.pick(["", f"{number(1, 28)}日"]),
@@ -81,10 +86,13 @@ class Japanese(Filler):
         probes = {self.string(kanji, 2) for _ in range(PROBES)} | {
             self.string(KATAKANA, 3, 4) for _ in range(PROBES // 2)
         }
+        probes |= {in_hiragana(self.string(KATAKANA, 3, 4)) for _ in range(PROBES // 4)}
         for probe in sorted(probes):
             if len(tags := {entry.part_of_speech()[1:4] for entry in dictionary.lookup(probe)}) == 1:
                 _, group, part = tag = tags.pop()
-                if tag[0] == "普通名詞":
+                if probe[0] < "ァ":
+                    self.drawn["hiragana" if tag[0] == "普通名詞" else part + "kana"].append(probe)
+                elif tag[0] == "普通名詞":
                     self.drawn["noun" if probe[0] in kanji else "loanword"].append(probe)
                 elif probe[0] in kanji:
                     self.drawn["place" if group == "地名" else part].append(probe)
@@ -92,10 +100,11 @@ class Japanese(Filler):
                     self.drawn["transcribed"].append(probe)
 
     def surname(self):
-        return self.pick("surnames", "surnames", "姓", "姓", "place")
+        return self.pick("surnames", "surnames", "surnames", "姓", "姓", "姓", "place", "rare_surnames")
 
     def given(self):
-        return self.pick("given", "名", [self.string(self.given_characters, 2, 2, 3)])
+        coined = [self.string(self.given_characters, 2, 2, 3)]
+        return self.pick("given", "given", "名", "名", "名kana", coined, coined)
 
     def person(self):
         style = self.random.random()
@@ -111,7 +120,7 @@ class Japanese(Filler):
         kana = self.pick(["", " "]).join(
             "".join(m.reading_form() for m in self.reader.tokenize(part)) for part in parts
         )
-        return self.pick([kana, kana, kana.translate({code: code - 0x60 for code in range(ord("ァ"), ord("ヶ"))})])
+        return self.pick([kana, kana, in_hiragana(kana)])
 
     def brand(self):
         return self.pick("brands", "brands", "surnames", "places", "place", "loanword")
@@ -139,7 +148,7 @@ class Chinese(Filler):
         return self.pick(self.surnames, list("王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗"))
 
     def given(self, lengths=(2,)):
-        return self.string(self.characters if self.random.random() < 0.15 else self.given_characters, *lengths)
+        return self.string(self.characters if self.random.random() < 0.25 else self.given_characters, *lengths)
 
     def person(self):
         if self.random.random() < 0.07:

@@ -11,57 +11,66 @@ from fusen.masking.finding.vocabulary import words
 MODAL_NAMES = ("can", "may", "will")
 
 _LINE = regex.compile(r"[^\n]+")
+_LETTERS = regex.compile(rf"[{LATIN}]+")
 _WORD = regex.compile(rf"(?<![{LATIN}\d_@/]|\w['.])[{LATIN}]{{2,}}+(?![\d_@]|\.\w|://|'t)")
-_CAPITALISED = regex.compile(r"(?<=[\p{L},] )\p{Lu}\p{Ll}")
-_PREFIX = regex.compile(r"^(?:re|un|pre|non|mis|dis|de|sub|over|under|out|up|in)")
-_SUFFIX = regex.compile(r"(?:s|es|ed|d|ing|ly|er|ers|ness|ment|ments|able|ful|less|ation|ity|al|ive|ize|ized)$")
+_CAPITAL_IN_SENTENCE = regex.compile(r"(?<=[\p{L},] )\p{Lu}\p{Ll}")
+_PREFIX = regex.compile(r"^(?:re|un|pre|non|mis|dis|sub|over|under|out|up)")
+_SUFFIX = regex.compile(r"(?:i?es|s|i?ed|ing|ly|ers?|ness|ments?|able|ful|less|ation|ity|al|ive|ized?)$")
 
 
 class Casing:
-    """`rank` gives a word's place in a cased model's vocabulary, which serves as a dictionary of both cases."""
+    """`rank` looks a word up in a cased model's vocabulary, which serves as a dictionary of both cases."""
 
     def __init__(self, rank: Callable[[str], int | None]) -> None:
-        self._rank = rank
-        self.is_ordinary = lru_cache(maxsize=50_000)(self._is_ordinary)
+        self._knows = lambda word: rank(word) is not None
+        self._is_ordinary = lru_cache(maxsize=50_000)(self._look_up)
 
     def restore(self, text: str) -> str:
         """The result has the same length as the text."""
         return str(_LINE.sub(self._line, text))
 
-    def _line(self, line: regex.Match[str]) -> str:
-        is_careful = bool(_CAPITALISED.search(line[0]))
-        is_shouted = line[0].isupper()
-        return str(_WORD.sub(lambda word: self._word(word[0], is_careful, is_shouted), line[0]))
-
-    def _word(self, word: str, is_careful: bool, is_shouted: bool) -> str:
-        lower, capitalised = word.lower(), word.capitalize()
-        if not len(word) == len(lower) == len(capitalised):
-            return word
-        if word.isupper():
-            if is_shouted and (lower in words("en", "function") or lower in MODAL_NAMES):
-                return lower
-            if (
-                is_shouted
-                and (self.is_ordinary(lower) or lower in words("en", "titles"))
-                and lower not in words("en", "ordinary_names")
-            ):
-                return lower if lower not in words("en", "regions") else word
-            is_acronym = (len(word) < 4 and self._rank(capitalised) is None) or len(word) == 2
-            return word if is_acronym or (self._rank(word) is not None and not is_shouted) else capitalised
-        if word != lower or self.is_ordinary(word):
-            return word
-        return capitalised if not is_careful or self._rank(capitalised) is not None else word
-
-    def _is_ordinary(self, word: str) -> bool:
-        """Whether a lower-case word is everyday English rather than a name."""
-        if word in words("en", "function") or word in words("en", "everyday") or word in words("en", "things"):
-            return True
-        plain, capitalised = self._rank(word), self._rank(word.capitalize())
-        if plain is not None or capitalised is not None:
-            return plain is not None and word not in words("en", "given_names")
-        stem = _SUFFIX.sub("", word)
-        stems = {stem, stem + "e", stem[:-1], word[:-1] if word.endswith("s") else word}
-        stems |= {_PREFIX.sub("", each) for each in (word, *stems)}
-        return any(
-            len(each) > 3 and (self._rank(each) is not None or each in words("en", "everyday")) for each in stems
+    def is_everyday(self, phrase: str) -> bool:
+        """Whether no word of the phrase could be a name."""
+        return all(
+            self._is_ordinary(word) and word not in words("en", "ordinary_names")
+            for word in _LETTERS.findall(phrase.lower())
         )
+
+    def _line(self, line: regex.Match[str]) -> str:
+        is_careful, is_shouted = bool(_CAPITAL_IN_SENTENCE.search(line[0])), line[0].isupper()
+
+        def recased(found: regex.Match[str]) -> str:
+            word: str = found[0]
+            new = self._calmed(word, is_shouted) if word.isupper() else self._raised(word, is_careful)
+            return new if len(new) == len(word) else word
+
+        return str(_WORD.sub(recased, line[0]))
+
+    def _calmed(self, word: str, is_shouted: bool) -> str:
+        lower = word.lower()
+        if is_shouted and (lower in words("en", "function") or lower in MODAL_NAMES):
+            return lower
+        if is_shouted and self.is_everyday(word) and lower not in words("en", "regions"):
+            return lower
+        is_acronym = len(word) == 2 or (len(word) == 3 and not self._knows(word.capitalize()))
+        return word if is_acronym or (self._knows(word) and not is_shouted) else word.capitalize()
+
+    def _raised(self, word: str, is_careful: bool) -> str:
+        """Someone who types capitals elsewhere in the line meant an unknown word to be in lower case."""
+        if not word.islower() or self._is_ordinary(word):
+            return word
+        is_proper = not is_careful or self._knows(word.capitalize()) or word in words("en", "given_names")
+        return word.capitalize() if is_proper else word
+
+    def _look_up(self, word: str) -> bool:
+        """Whether a word in lower case is ordinary English."""
+        if any(word in words("en", name) for name in ("function", "everyday", "things")):
+            return True
+        if word in words("en", "given_names"):
+            return False
+        if self._knows(word) or self._knows(word.capitalize()):
+            return self._knows(word)
+        stem = _SUFFIX.sub("", word)
+        stems = {word, stem} | ({stem + "e", stem + "y", stem[:-1]} if stem != word else set())
+        stems |= {_PREFIX.sub("", each) for each in stems}
+        return any(len(each) > 3 and (self._knows(each) or each in words("en", "everyday")) for each in stems)

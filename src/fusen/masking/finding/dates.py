@@ -57,10 +57,11 @@ _DATES = [
         ),
         (
             _YEAR,
-            rf"(?<=\b(?i:in|since|until|from|of|during|born|circa|year|a|early|late) ){_YEAR}(?: ?(?:-|to) ?{_YEAR})?{END}{_AFTER}",
+            rf"(?<=\b(?i:in|since|until|from|of|during|born|circa|year|a|early|late) ){_YEAR}"
+            rf"(?: ?(?:-|to) ?{_YEAR})?{END}{_AFTER}",
         ),
         (_YEAR, rf"{_BEFORE}{_YEAR} ?- ?(?:{_YEAR}|(?=(?i:present|now)))(?!\d)"),
-        ("年", rf"(?<!\d)(?:{_CJK_YEAR}|\d\d年(?= ?{_COUNT}月|生|出生))(?: ?{_COUNT} ?月{_CJK_DAY}?)?"),
+        ("年", rf"(?<!\d)(?:{_CJK_YEAR}|\d\d年(?= ?{_COUNT}月|生|出生))(?: ?{_COUNT} ?月(?:{_CJK_DAY}{_TIME})?)?"),
         ("月", rf"(?<![\d{_NUMERAL}]){_COUNT} ?月{_CJK_DAY}"),
     ]
 ]

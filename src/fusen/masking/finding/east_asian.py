@@ -37,5 +37,11 @@ class EastAsian:
                 for span in guesses[part[0]]
                 if _SCRIPT.search(part[0], span.start, span.end)
             ]
-            found.append(list(self._rules(text, guessed)) if parts else [])
+            found.append([_as_address(text, span) for span in self._rules(text, guessed)] if parts else [])
         return found
+
+
+def _as_address(text: str, span: Span) -> Span:
+    """The model has one class for places, whether or not they have a house number."""
+    is_numbered = span.label == "PLACE" and any(map(str.isdigit, text[span.start : span.end]))
+    return replace(span, label="ADDRESS") if is_numbered else span

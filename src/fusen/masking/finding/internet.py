@@ -2,7 +2,7 @@
 
 from ipaddress import ip_address
 
-from fusen.masking.finding.patterns import CHECKED, END, GUESS, LATIN, START, Pattern
+from fusen.masking.finding.patterns import CHECKED, END, EVIDENT, GUESS, LATIN, START, Pattern
 
 _LOCAL = rf"[{LATIN}0-9_][{LATIN}0-9._%+'&=#$*!~-]{{0,127}}"
 _LABEL = rf"[{LATIN}0-9][{LATIN}0-9_-]{{0,62}}+"
@@ -27,7 +27,7 @@ def _is_ipv6(value: str) -> bool:
 
 
 PATTERNS = [
-    Pattern("EMAIL", rf"{START}{_LOCAL}@{_LABEL}(?:\.{_LABEL}){{0,8}}(?<=\p{{L}}\d?)", CHECKED, needs="@"),
+    Pattern("EMAIL", rf"{START}{_LOCAL}@{_LABEL}(?:\.{_LABEL}){{0,8}}(?<=\p{{L}}\d?)", EVIDENT, needs="@"),
     Pattern("EMAIL", rf"{START}{_LOCAL}(?: @\s?|@\s){_LABEL}(?:\.{_LABEL}){{0,4}}\.{_ENDING}{END}", needs="@"),
     Pattern(
         "EMAIL",
@@ -43,10 +43,11 @@ PATTERNS = [
     Pattern("ID", rf"(?<![{LATIN}0-9_.@/])@[A-Za-z_][A-Za-z0-9_.-]{{1,38}}(?<![.-])", GUESS, needs="@"),
     Pattern(
         "ID",
-        r"(?i:\b(?:user ?(?:name|id)?|login|handle|line ?id|skype)|ユーザー名|微信号?|用户名)(?: is|は|是)? ?(?P<value>[A-Za-z]{1,30}(?:[\d_]|\.\w)[A-Za-z\d_.]{0,30}(?<!\.))",
+        r"(?i:\b(?:user ?(?:name|id)?|login|handle|line ?id|skype)|ユーザー名|微信号?|用户名)(?: is|は|是)? ?"
+        r"(?P<value>[A-Za-z]{1,30}(?:[\d_]|\.\w)[A-Za-z\d_.]{0,30}(?<!\.))",
         needs=r"[A-Za-z][\d_.]",
     ),
-    Pattern("URL", rf"(?:(?i:h?ttps?|s?ftp)://|{START}(?i:www)\.)(?=\w){_PATH}", CHECKED, needs=r"://|(?i:www)\."),
+    Pattern("URL", rf"(?:(?i:h?ttps?|s?ftp)://|{START}(?i:www)\.)(?=\w){_PATH}", EVIDENT, needs=r"://|(?i:www)\."),
     Pattern(
         "URL",
         rf"(?<![{LATIN}0-9_-])(?:{_LABEL}\.){{1,5}}{_ENDING}(?:\.[a-z]{{2}})?{END}(?:(?=[/:?]){_PATH})?",

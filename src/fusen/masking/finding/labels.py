@@ -15,7 +15,7 @@ ROLE, NUMBERED, THING = "role", "numbered", "thing"
 """Meanings short of a kind: someone who may be named, an id of no known owner, and nothing personal."""
 
 _HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
-_NOISE = regex.compile(r"\([^()]{0,20}\)|[\d\s*※?)\]】」]+$|必須|必填")
+_NOISE = regex.compile(r'\([^()]{0,20}\)|[\d\s*※?)\]】」"]+$|^[\s*"]+|必須|必填')
 _GAPS = regex.compile(r"[\s_.-]+")
 _SPACED_OUT = regex.compile(r"(?<=[^\0-\x7f]) | (?=[^\0-\x7f])")
 

@@ -17,8 +17,9 @@ _LATIN_NAME = regex.compile(
 )
 _LETTER = rf"(?:(?!{HONORIFIC}|です|と申|といい)[\p{{Han}}\p{{Katakana}}\p{{Hiragana}}ー・·])"
 _CJK_NAME = regex.compile(
-    rf"{_LETTER}{{1,16}}+(?: {{1,2}}(?![男女]性?(?!\p{{L}})){_LETTER}{{1,10}}+){{0,1}}(?:(?<= \w)(?: \p{{Han}}(?!\w)){{1,3}})?"
+    rf"\p{{Han}}(?: \p{{Han}}(?!\w)){{2,5}}|{_LETTER}{{1,16}}+(?: {{1,2}}(?![男女]性?(?!\p{{L}})){_LETTER}{{1,10}}+)?"
 )
+_CHINESE_NAME = regex.compile(rf"{listed('zh', 'surnames')}\p{{Han}}{{1,2}}")
 
 
 def name_at(text: str, start: int, limit: int) -> int:
@@ -31,11 +32,10 @@ def could_be_name(value: str) -> bool:
     """Tells "Jo Park" from "Thanks a lot", since either can follow "Customer:"."""
     if _LATIN_NAME.fullmatch(value):
         parts = value.split()
-        return all(part[0].isupper() or part in words("en", "particles") for part in parts) and len(parts) > 1
-    if not _CJK_NAME.fullmatch(value):
+        return len(parts) > 1 and all(part[0].isupper() or part in words("en", "particles") for part in parts)
+    if not _CJK_NAME.fullmatch(value) or len(value) > 12:
         return False
-    if len(value) <= 4 and {value[0], value[:2]} & words("zh", "surnames") and regex.fullmatch(r"\p{Han}+", value):
-        if any("nr" in tag or tag.startswith("S") for tag in tokenize(value, "zh").tags[:1]):
-            return True
+    if _CHINESE_NAME.fullmatch(value) and tokenize(value, "zh").tags[0].startswith(("S", "B-nr", "B-x")):
+        return True
     tags = tokenize(value, "ja").tags
-    return "固有名詞" in tags[0] and len(value) <= 12 and not any(tag.startswith(("助", "動")) for tag in tags)
+    return "固有名詞" in tags[0] and not any(tag.startswith(("助", "動")) for tag in tags)

@@ -10,7 +10,7 @@ import regex
 
 from fusen.core import Span
 
-GUESS, SHAPED, CHECKED, ANNOUNCED = 0.3, 0.6, 0.8, 0.9
+GUESS, SHAPED, CHECKED, ANNOUNCED, EVIDENT = 0.3, 0.6, 0.8, 0.9, 1.0
 """How sure a find's kind is. It decides only which kind names characters that were found twice."""
 
 LATIN = r"\p{Latin}\p{Greek}\p{Cyrillic}\p{M}"
@@ -20,7 +20,7 @@ START, END = rf"(?<![{LATIN}0-9])", rf"(?![{LATIN}0-9])"
 
 
 class Pattern:
-    """Finds each capture of the group `value`, or the whole match where there is no such group.
+    """Finds the group `value`, or the whole match where there is no such group.
 
     A text is searched only if it holds `needs`, which is quicker to look for.
     """
@@ -33,9 +33,10 @@ class Pattern:
         *,
         check: Callable[[str], object] | None = None,
         needs: str = "",
+        overlapped: bool = False,
     ) -> None:
         self.kinds = frozenset([kind])
-        self._kind, self._score, self._check = kind, score, check
+        self._kind, self._score, self._check, self._overlapped = kind, score, check, overlapped
         self._expression = regex.compile(expression)
         self._needs = regex.compile(needs)
         self._group = "value" if "value" in self._expression.groupindex else 0
@@ -43,7 +44,6 @@ class Pattern:
     def find(self, text: str) -> Iterator[Span]:
         if not self._needs.search(text):
             return
-        for match in self._expression.finditer(text):
-            for start, end in match.spans(self._group):
-                if self._check is None or self._check(text[start:end]):
-                    yield Span(start, end, self._kind, self._score)
+        for match in self._expression.finditer(text, overlapped=self._overlapped):
+            if self._check is None or self._check(match[self._group]):
+                yield Span(match.start(self._group), match.end(self._group), self._kind, self._score)
