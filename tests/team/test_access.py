@@ -11,15 +11,16 @@ PASSWORD = "correct horse"
 LADDER = [None, "predict", "annotator", "reviewer", "owner"]
 # Whatever is not listed is the owner's alone, so a new route fails here until someone decides who may call it.
 LEAST = {
-    None: "GET /api/health, POST /api/session, POST /api/join",
-    "predict": "POST /api/predict, POST /api/mask",
+    None: "GET /api/health, GET /api/ready, POST /api/session, POST /api/join",
+    "predict": "POST /api/predict, POST /api/mask, GET /api/label-studio/health, POST /api/label-studio/setup, "
+    "POST /api/label-studio/predict, POST /api/label-studio/webhook",
     "annotator": "GET /, POST /api/next, POST /api/answer, POST /api/skip, GET /api/document, GET /api/status, "
     "POST /api/comments, POST /api/explain, POST /api/mask/preview, DELETE /api/session",
     "reviewer": "GET /documents, GET /rules, GET /review, GET /team, GET /progress, GET /api/documents, "
     "GET /api/progress, GET /api/jobs/{job}, POST /api/jobs/{job}, GET /api/cross-evaluation.svg, GET /api/team, "
     "GET /api/agreement.svg, GET /api/assignment, GET /api/review, POST /api/review, GET /api/review/queue, "
     "POST /api/review/undo, GET /api/rules, PUT /api/rules, DELETE /api/rules, POST /api/rules/preview, "
-    "GET /api/rules/examples, GET /api/rules/terms, PUT /api/word-lists",
+    "GET /api/rules/examples, GET /api/rules/terms, PUT /api/word-lists, GET /api/metadata",
 }
 
 

@@ -13,32 +13,30 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from fusen.core import Annotation, InputError, Label, LabelKind, NotFoundError, Progress, Record, Span, no_progress
 from fusen.core.batches import counted
-from fusen.core.labels import check_name
 from fusen.core.languages import check_language
 from fusen.encoder import DEFAULT_ENCODER, Encoder, is_prepared
-from fusen.formats import ReadOptions, WriteOptions, write_records
+from fusen.formats import ReadOptions, WriteOptions
 from fusen.metrics import Evaluation, HeatMap
 from fusen.project import answering, backups, jobs, overview, reading, settings
 from fusen.project.background import training_in_background
 from fusen.project.cluster import connected
+from fusen.project.exporting import ExportReport, export, project_records
 from fusen.project.frames import RecordList, Rows, to_pandas
 from fusen.project.freshness import apply_sources, is_quick, refresh_consensus
-from fusen.project.importing import ImportOptions, ImportReport, import_records
-from fusen.project.inputs import PathLike, Records, name_of, records_of
+from fusen.project.import_run import import_sources
+from fusen.project.importing import ImportReport
+from fusen.project.inputs import PathLike, Records, records_of
 from fusen.project.locations import new_database
-from fusen.project.pair_records import written_as_pair
 from fusen.project.reviewing import Review
 from fusen.project.scheme import Scheme
 from fusen.project.tasks import Task, open_task, visible
 from fusen.project.users import Users
-from fusen.project.vote_matrices import class_names, one_record_per_vote
 from fusen.project.workspace import OWNER, Workspace
 from fusen.store import policy
 from fusen.store.documents import Status
 from fusen.store.metadata import Wanted, common_values
 from fusen.store.policy import Policy
 from fusen.store.sources import Registered, all_sources, named
-from fusen.store.votes import all_voters
 from fusen.text import fold
 
 if TYPE_CHECKING:
@@ -153,46 +151,19 @@ class Project:
     def _options(self, **reading: Any) -> ReadOptions:
         return ReadOptions(self.language, **reading)
 
-    def import_(
-        self,
-        *sources: Records,
-        voter: str | None = None,
-        weak: bool = False,
-        gold: bool = False,
-        text_only: bool = False,
-        id_prefix: str = "",
-        progress: Progress = no_progress,
-        **reading: str | None,
-    ) -> ImportReport:
+    def import_(self, *sources: Records, progress: Progress = no_progress, **options: Any) -> ImportReport:
         """Add documents and their labels: all or nothing, and safe to repeat.
 
-        Here and below, `reading` takes `format`, `text_column` and `encoding`.
+        `options` are those of `fusen import`, with `voter` for `--as`. Below, `reading` takes those that say how a
+        file is read, such as `format`, `text_column` and `encoding`.
         """
-        if voter is not None:
-            check_name(voter, "The voter's name")
-        options = self._options(**reading)
-        with self._workspace.database.read() as connection:
-            weak_voters = {name for name, kind in all_voters(connection) if kind == "rule"}
-        files = []
-        for source in sources:
-            name, records = name_of(source, options), records_of(source, options)
-            if weak:
-                declared = [label.name for label in self.scheme.labels("class")]
-                names = class_names(Path(source) if isinstance(source, str | os.PathLike) else None, declared)
-                records = one_record_per_vote(records, names, f"{voter or 'rule'} ", weak_voters)
-            files.append((name, records))
-        return import_records(self._workspace, files, ImportOptions(voter, weak, gold, text_only, id_prefix), progress)
+        return import_sources(self._workspace, sources, progress, **options)
 
-    def records(self, *, votes: bool = False, progress: Progress = no_progress) -> Iterator[Record]:
+    def records(
+        self, *, votes: bool = False, parts: bool = False, progress: Progress = no_progress
+    ) -> Iterator[Record]:
         """Every document with its consensus, or with `votes` each voter's own labels."""
-        if not votes:
-            self._refresh_consensus(progress)
-        return self._in_files_shape(
-            reading.vote_records(self._workspace) if votes else reading.consensus_records(self._workspace)
-        )
-
-    def _in_files_shape(self, records: Iterator[Record]) -> Iterator[Record]:
-        return map(written_as_pair, records) if self.scheme.holds_pairs else records
+        return project_records(self._workspace, votes, parts, progress)
 
     def _encoder(self) -> Encoder | None:
         return self._workspace.encoder()[0]
@@ -204,16 +175,9 @@ class Project:
     def _apply_quick_sources(self, progress: Progress) -> None:
         apply_sources(self._workspace, self._encoder, is_quick, progress)
 
-    def export(
-        self,
-        output: PathLike,
-        *,
-        format: str | None = None,
-        votes: bool = False,
-        progress: Progress = no_progress,
-    ) -> None:
-        """Write `records` to a file."""
-        write_records(counted(self.records(votes=votes, progress=progress), progress), Path(output), format)
+    def export(self, output: PathLike, *, progress: Progress = no_progress, **options: Any) -> ExportReport:
+        """Write `records` to a file. `options` are those of `fusen export`, and `dry_run`, which only counts losses."""
+        return export(self._workspace, Path(output), progress, **options)
 
     @property
     def encoder_is_ready(self) -> bool:

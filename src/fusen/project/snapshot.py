@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from fusen.core import Label, LabelKind, Vote
+from fusen.project.carried_sources import voting_sources
 from fusen.project.reading import with_votes
 from fusen.project.workspace import Workspace
-from fusen.store import documents, labels, sources, state, votes
+from fusen.store import documents, labels, state, votes
 from fusen.store.documents import Stored
 from fusen.store.sources import Registered
 from fusen.text.pairs import Pairing
@@ -50,7 +51,7 @@ class Snapshot:
                 pairing_of(connection),
                 state.get(connection, "multiple_classes", False),
                 state.get(connection, "method", "model"),
-                {source.name: source for source in sources.all_sources(connection)},
+                voting_sources(connection),
                 list(with_votes(connection, chosen)),
             )
 

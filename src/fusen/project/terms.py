@@ -12,7 +12,7 @@ from fusen.project.source_building import built, labelled_examples
 from fusen.project.workspace import Workspace
 from fusen.sources import Term
 from fusen.sources.dictionary import Dictionary, extract_terms
-from fusen.sources.term_files import read_terms
+from fusen.sources.term_files import holds_examples, read_terms
 from fusen.store import documents, labels, sources
 from fusen.store.sources import TERM_KINDS
 from fusen.text import fold
@@ -30,7 +30,7 @@ def terms_from(workspace: Workspace, what: str, read: ReadOptions, label: str | 
         return []
     if what == FROM_EXAMPLES:
         examples = labelled_examples(workspace)
-    elif (read.name or path.name).lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")):
+    elif holds_examples(path, read):
         with workspace.database.read() as connection:
             gold = {
                 each.document.text for batch in documents.walk(connection, documents.having("gold")) for each in batch
