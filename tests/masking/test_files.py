@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import re
 from datetime import date
 
 import pytest
@@ -143,6 +144,27 @@ def test_a_form_has_its_labels_on_the_left(masked):
     assert (
         masked("a.csv", form).read_text() == "Member ID,[ID]\nColour,red\nDate of birth,[BIRTH_DATE]\nPhone,[PHONE]\n"
     )
+
+
+def test_headings_on_a_second_line_or_further_down_tell_kinds_too(masked):
+    table = (
+        "no,contact,,sum\n,phone,member id,\n1,5550123,4411,70\n\nmember id,qty,phone,sum\n4412,5550124,5550125,80\n"
+    )
+    assert masked("a.csv", table).read_text() == re.sub("441.", "[ID]", re.sub("555012[35]", "[PHONE]", table))
+
+
+def test_keys_and_headings_are_not_taken_for_names_unless_they_are(tmp_path):
+    record = {"lang": "en", "page": 3, "user_id": None, "text": "I am Will Page.", "Margaret Thompson": 1}
+    write_jsonl(tmp_path / "a.jsonl", [record])
+    mask_file(Masker(MaskSettings("en")), tmp_path / "a.jsonl", tmp_path / "b.jsonl")
+    assert list(read_jsonl(tmp_path / "b.jsonl")[0]) == ["lang", "page", "user_id", "text", "[PERSON_1]"]
+
+
+def test_one_map_can_serve_several_files(masked, tmp_path):
+    first, _ = (
+        masked(name, f"{name}@example.org", method="reversible", map=tmp_path / "map") for name in ("a.txt", "b.txt")
+    )
+    assert unmask_file(first, tmp_path / "out.txt", map=tmp_path / "map", key=KEY).restored == 1
 
 
 def test_narrowing_refuses_a_name_that_is_not_there(masked, tmp_path):

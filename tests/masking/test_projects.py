@@ -81,7 +81,7 @@ def test_the_export_refuses_until_every_document_is_reviewed(project, exported, 
 
 def test_nothing_rides_along_in_the_export(project, exported):
     quoted = {"start": 0, "end": 8, "label": "ID", "meta": {"text": "Bluebird"}}
-    meta = {"nick": "bluebird", "cc": [MAIL], "phone": 2125550123}
+    meta = {"nick": "BLUEBIRD", "cc": [MAIL], "phone": 2125550123}
     project.import_([{"id": MAIL, "text": TEXT, "spans": [quoted], "meta": meta}])
     project.review.comment(MAIL, f"Is {MAIL} Bluebird?")
     [record] = exported()

@@ -86,6 +86,13 @@ def test_every_sheet_is_masked_and_keeps_its_shape(members):
     assert (hidden.title, hidden.sheet_state, values(hidden)) == ("(ID)", "veryHidden", [["Member ID: [ID]", "[CARD]"]])
 
 
+def test_narrowing_to_a_column_still_masks_titles_and_comments(members, tmp_path):
+    mask_file(Masker(MaskSettings("en", kinds=KINDS)), members, tmp_path / "out.xlsx", only=["member id"])
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["Members"]
+    assert [sheet[place].value for place in ("A1", "B4", "C4")] == ["Kept by [EMAIL]", "[ID]", 2125550123]
+    assert sheet["E4"].comment.text == "Ask about [ID]"
+
+
 def test_nothing_rides_along(members):
     book = openpyxl.load_workbook(members)
     sheet = book["Members"]
@@ -116,7 +123,7 @@ def test_a_formula_keeps_its_result_only_where_that_is_no_copy(tmp_path):
     strings += f"<si><t>a_x000D_b</t></si><si><t>{MAIL}</t></si>"
     output, _ = masked(with_rows(tmp_path / "a.xlsx", rows, strings), language="ja")
     assert not re.search("4411|example|ヤマダ", content(output))
-    shown = CalamineWorkbook.from_path(output, load_merged_cells=False).get_sheet_by_index(0).to_python()
+    shown = CalamineWorkbook.from_path(output).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[1] for row in shown] == ["a\rb", 5, "", "", 5, "", "[メールアドレス]", "no"]
     sheet = openpyxl.load_workbook(output).active
     assert [sheet[place].value for place in ("A1", "B5", "C6", "B8")] == ["会員番号", "=SUM(B2:B3)", "=A2", "no"]

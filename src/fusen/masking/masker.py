@@ -14,6 +14,7 @@ from fusen.formats.tables import heading
 from fusen.masking import keys
 from fusen.masking.fields import Edit, Field, Part, Stored
 from fusen.masking.finding import Finder, announced_kind, unite
+from fusen.masking.finding.detectors import NAMED_KINDS
 from fusen.masking.replacing import Replacer
 from fusen.masking.run import Run
 from fusen.masking.settings import KEYED, MaskSettings
@@ -24,6 +25,7 @@ Detector = Callable[[Sequence[str]], Sequence[Iterable[Span]]]
 # Serial numbers look like these, and a record's id is not personal just for being one.
 _NOT_IN_IDS = frozenset(["ID", "DATE", "POSTCODE", "AGE", "ORG", "PLACE", "NATIONALITY"])
 _MADE_OF_PARTS = frozenset(["PERSON", "ADDRESS", "PHONE", "BIRTH_DATE", "CARD", "BANK", "NATIONAL_ID"])
+_IDENTIFIER = regex.compile(r"_?[a-z][A-Za-z0-9_.-]*")
 _KANA, _HAN = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"\p{Han}")
 _finder = lru_cache(maxsize=4)(Finder)
 
@@ -69,6 +71,15 @@ def _read_together(outer: str, inner: str) -> str:
     return both
 
 
+def _is_credible(field: Field, span: Span) -> bool:
+    """Masking an id or a key breaks what reads the file, and a model takes "lang" or "user_id" for a name."""
+    if field.role == "id":
+        return span.label not in _NOT_IN_IDS
+    if span.label in NAMED_KINDS and _IDENTIFIER.fullmatch(field.text):
+        return span.label == "PERSON" and span.length == len(field.text) and not field.text.isalpha()
+    return True
+
+
 def _counts(field: Field, span: Span, own: Sequence[Span]) -> bool:
     """Whether a value from elsewhere in the document is the same value where it recurs in an id or a key."""
     if field.role == "id":
@@ -106,7 +117,7 @@ class Masker:
         for field, question in zip(fields, questions, strict=True):
             spans = answers[question] if question else []
             spans = unite([*spans, *field.given]) if field.given else spans
-            yield [span for span in spans if span.label not in _NOT_IN_IDS] if field.role == "id" else spans
+            yield [span for span in spans if _is_credible(field, span)] if field.role in ("id", "key") else spans
 
     def find(self, documents: Sequence[Sequence[Field]]) -> list[list[tuple[Field, Sequence[Span]]]]:
         """Each document's fields with their spans. A value found in one of its fields is found in all."""

@@ -39,7 +39,8 @@ class MaskReport:
 class Scope:
     """The fields to mask: those under a name in `only`, if any, and under none in `skip`.
 
-    A name is a column, a sheet, a key at any depth, or keys joined by dots.
+    A name is a column, a sheet, a key at any depth, or keys joined by dots. What is in no column, such as a title or a
+    comment, is masked whatever `only` says.
     """
 
     def __init__(self, only: Iterable[str] = (), skip: Iterable[str] = ()) -> None:
@@ -53,7 +54,8 @@ class Scope:
         keys = list(map(heading, field.keys))
         names = {*keys, *(".".join(keys[:length]) for length in range(2, len(keys) + 1))}
         self._met |= names & (self._only | self._skip)
-        return bool(not self._only or names & self._only) and not names & self._skip
+        in_a_column = any(isinstance(step, Field) and step.role != "title" for step in field.path)
+        return bool(not (self._only and in_a_column) or names & self._only) and not names & self._skip
 
     def check(self) -> None:
         """A misspelt name would leave its column unmasked."""

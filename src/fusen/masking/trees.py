@@ -27,6 +27,7 @@ _IDS = ("id", "_id")
 _OFFSETS = (("start", "end"), ("start_offset", "end_offset"), ("begin", "end"), ("start_position", "end_position"))
 _LABELS = frozenset(["label", "labels", "type", "entity", "entity_type", "entity_group", "tag"])
 _LABEL = regex.compile(r"[A-Z]+(?:[-_][A-Z]+)*")
+_SPACE = regex.compile(r"\s*")
 _TOKENS = ("tokens", "words")
 _RESTORED: dict[Stored, Callable[[str], Any]] = {"text": str, "number": int, "date": datetime.fromisoformat}
 _plain = lru_cache(maxsize=1024)(heading)
@@ -46,11 +47,11 @@ def _is_range(start: object, end: object, text: Field) -> bool:
     return type(start) is int and type(end) is int and 0 <= start < end <= len(text.text)
 
 
-def _aligned(tokens: Sequence[Any], text: str) -> list[tuple[int, int]] | None:
+def _aligned(tokens: Sequence[str], text: str) -> list[tuple[int, int]] | None:
     """Where the tokens are in the text, if they make up all of it."""
     places, end = [], 0
     for token in tokens:
-        if not isinstance(token, str) or (start := text.find(token, end)) < 0 or text[end:start].strip():
+        if not text.startswith(token, start := end if token[:1].isspace() else _SPACE.match(text, end).end()):
             return None
         places.append((start, end := start + len(token)))
     return None if text[end:].strip() else places
@@ -107,7 +108,7 @@ class Tree(Part):
         start, end = values[first], values[last]
         if not _is_range(start, end, text):
             return {}
-        quotes = [at for at, value in enumerate(values) if value == text.text[start:end]]
+        quotes = [at for at, value in enumerate(values) if isinstance(value, str) and value == text.text[start:end]]
         labels = [at for at, name in enumerate(names) if name in _LABELS]
         if not quotes and not labels:  # they may be times
             return {}

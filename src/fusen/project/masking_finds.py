@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from fusen.core import Document, Record, Span
+from fusen.core import Annotation, Document, FusenError, Record, Span, limits
 from fusen.masking import Masker, MaskSettings
 from fusen.masking.fields import Field
 from fusen.masking.finding import KINDS, unite
@@ -15,7 +15,7 @@ from fusen.project.masked_records import relabelled
 from fusen.project.source_building import built
 from fusen.project.workspace import Workspace
 from fusen.sources.label_maps import translate
-from fusen.sources.protocol import run_source
+from fusen.sources.protocol import Finding, run_source
 from fusen.store import labels, sources
 
 SOURCE = "detectors"
@@ -32,17 +32,31 @@ def learnt_detector(workspace: Workspace, settings: MaskSettings, labels_of_kind
     unwanted = KINDS.keys() - checked_kinds(settings.kinds)
 
     def find(texts: Sequence[str]) -> list[list[Span]]:
-        records = [Record(Document("", text)) for text in texts]
+        size = limits.DOCUMENT_CHARACTERS
+        pieces = [(at, start) for at, text in enumerate(texts) for start in range(0, len(text), size)]
+        records = [Record(Document("", texts[at][start : start + size])) for at, start in pieces]
         said = [[each.annotation for each in model.predict(records)]] if model and model.tagger and records else []
-        said += [
-            [translate(each.annotation, names) for each in run_source(source, records)] for source, names in loaded
-        ]
-        found = (
-            [span for each in said for span in each[at].spans or () if span.label in known] for at in range(len(texts))
-        )
-        return [[span for span in relabelled(spans, kinds) if span.label not in unwanted] for spans in found]
+        said += [[translate(_checked(each), names) for each in run_source(source, records)] for source, names in loaded]
+        found: list[list[Span]] = [[] for _ in texts]
+        for annotations in said:
+            for (at, start), annotation in zip(pieces, annotations, strict=True):
+                spans = relabelled((span for span in annotation.spans or () if span.label in known), kinds)
+                found[at] += (
+                    Span(start + span.start, start + span.end, span.label)
+                    for span in spans
+                    if span.label not in unwanted
+                )
+        return found
 
     return find
+
+
+def _checked(finding: Finding) -> Annotation:
+    if finding.error:  # which may quote the text
+        raise FusenError(
+            "A dictionary or rule of the project failed, so less would be masked. `fusen apply` shows why."
+        )
+    return finding.annotation
 
 
 def with_detected(

@@ -72,6 +72,9 @@ def start_run(
     if masker.settings.method == "reversible":
         assert masker.secret
         remember = files.enter_context(writing_map(map or map_beside(output), masker.secret)).add
+        # A map that is named may serve other files too, whose values must not be lost.
+        for code, entry in read_map(map, masker.secret).items() if map and map.exists() else ():
+            remember(code, *entry)
     elif map:
         raise InputError("Only --method reversible writes a map.")
     note = partial(write_lines, file=files.enter_context(writing(report))) if report else None

@@ -128,7 +128,8 @@ class SheetCopy:
             elif (name := name_of(piece.item)) == "sheetData":
                 target.write(b"</sheetData>" if in_rows else b"<sheetData/>")
             elif name in _LAYOUT:
-                target.write(serialised(bare(piece.item)))
+                # The copy opens at its first sheet, and typing there must not go to another that was selected.
+                target.write(serialised(bare(piece.item)).replace(b' tabSelected="1"', b""))
             elif name in _LEFT_OUT and (len(piece.item) or piece.item.attrib):
                 rewrite.left_out.add(_LEFT_OUT[name])
         target.write(b'<legacyDrawing r:id="anysvml"/>' * has_comments + b"</worksheet>")  # as openpyxl names it
@@ -141,7 +142,7 @@ class SheetCopy:
             if not isinstance(item, Row):
                 yield _Piece([], {}, item)
                 continue
-            tree = grid.row(item.values, {"row": item.number})
+            tree = grid.row(item.number, item.values, {"row": item.number})
             piece = _Piece([*tree.fields, *self._comments.pop(item.number, ())], tree.place, item, tree)
             for column, cell in item.cells.items():
                 if text := cell.findtext(_FORMULA):

@@ -3,10 +3,11 @@
 import codecs
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any
 
 from fusen.core import InputError, limits
@@ -52,13 +53,15 @@ def rewrite_text(path: Path, options: ReadOptions, file: IO[bytes], rewrite: Rew
         text.writelines(part.fields[0].rewritten for part in chain(first, rewritten))
 
 
-def _writers_dialect(dialect: dict[str, Any], sample: list[str]) -> dict[str, Any]:
-    first, separator = sample[0].rstrip("\r\n"), dialect["delimiter"]
-    written = {"delimiter": separator, "lineterminator": sample[0].removeprefix(first) or "\n"}
+def _row_writer(text: IO[str], dialect: dict[str, Any], first_line: str) -> Callable[[list[str]], object]:
+    first, written = first_line.rstrip("\r\n"), {"delimiter": dialect["delimiter"]}
+    ending = first_line.removeprefix(first) or "\n"
     if dialect.get("quoting") == csv.QUOTE_NONE:
-        return written | {"quoting": csv.QUOTE_NONE, "quotechar": None}
-    all_quoted = all(cell[:1] == '"' == cell[-1:] for cell in first.split(separator))
-    return written | {"quoting": csv.QUOTE_ALL if all_quoted else csv.QUOTE_MINIMAL}
+        written |= {"quoting": csv.QUOTE_NONE, "quotechar": None}
+    elif all(cell[:1] == '"' == cell[-1:] for cell in first.split(dialect["delimiter"])):
+        written |= {"quoting": csv.QUOTE_ALL}
+    # The csv module quotes only the line breaks that it ends rows with, so it is left to end them with both.
+    return csv.writer(SimpleNamespace(write=lambda row: text.write(row[:-2] + ending)), **written).writerow
 
 
 def rewrite_table(path: Path, options: ReadOptions, file: IO[bytes], rewrite: Rewriter) -> None:
@@ -72,7 +75,8 @@ def rewrite_table(path: Path, options: ReadOptions, file: IO[bytes], rewrite: Re
     grid = Grid([cells for _, cells in top])
     safe = unescaped if rewrite.restores else escaped
     with _writing_like(path, options, file) as text:
-        writer = csv.writer(text, **_writers_dialect(dialect, sample))
-        for row in rewrite(grid.row(cells, {"line": line}) for line, cells in chain(top, numbered)):
+        write = _row_writer(text, dialect, sample[0])
+        every = enumerate(chain(top, numbered), 1)
+        for row in rewrite(grid.row(number, cells, {"line": line}) for number, (line, cells) in every):
             cells = zip(row.rewritten().values(), row.original.values(), strict=True)
-            writer.writerow([cell if cell == original else safe(str(cell)) for cell, original in cells])
+            write([cell if cell == original else safe(str(cell)) for cell, original in cells])

@@ -72,9 +72,9 @@ class _Package:
 
     def top_fields(self, title: Field, part: str) -> Iterator[Field]:
         with self.archive.open(part) as source:
-            top = [item.values for item in islice(read_sheet(source, self.book), TOP_ROWS) if isinstance(item, Row)]
-        grid = Grid(top, (title,))
-        return (field for cells in top for field in grid.row(cells, {}).fields)
+            top = [item for item in islice(read_sheet(source, self.book), TOP_ROWS) if isinstance(item, Row)]
+        grid = Grid([row.values for row in top], (title,))
+        return (field for row in top for field in grid.row(row.number, row.values, {}).fields)
 
 
 def _titles(package: _Package, rewrite: Rewriter) -> list[Field]:
@@ -99,6 +99,8 @@ def _titles(package: _Package, rewrite: Rewriter) -> list[Field]:
 def _styles(original: Element, rewrite: Rewriter) -> bytes:
     styles = bare(original)
     styles.set("xmlns", SHEET_MAIN_NS)
+    for custom in styles.findall("tableStyles"):
+        styles.remove(custom)
     for number, style in enumerate(styles.iter("cellStyle")):
         if "builtinId" not in style.attrib:
             style.set("name", f"Style {number}")
@@ -110,6 +112,11 @@ def _styles(original: Element, rewrite: Rewriter) -> bytes:
         if any(field.edits for field in part.fields):
             each.set("formatCode", "General")
     return serialised(styles)
+
+
+def _nameless(theme: bytes) -> bytes | None:
+    """Its colours and fonts stay. One that needs pictures gives way to the default."""
+    return None if b"embed=" in theme else re.sub(rb'( name=)"[^"]*"', rb'\1""', theme)
 
 
 def _entry(name: str) -> ZipInfo:
@@ -125,9 +132,7 @@ def _copy(package: _Package, output: ZipFile, rewrite: Rewriter) -> None:
     frame.remove(frame.worksheets[0])
     frame.epoch = package.book.epoch
     frame.properties.creator, frame.properties.created, frame.properties.modified = None, _NO_TIME, _NO_TIME
-    frame.loaded_theme = package.theme and re.sub(
-        rb'(<[\w:]*(?:theme|Scheme|Family)\b[^>]*? name=)"[^"]*"', rb'\1""', package.theme
-    )
+    frame.loaded_theme = package.theme and _nameless(package.theme)
     titles = _titles(package, rewrite)
     kept_titles = {title.text for title in titles if title.rewritten == title.text}
     for number, (title, (sheet, part)) in enumerate(zip(titles, package.sheets, strict=True), 1):
