@@ -90,6 +90,20 @@ def expectations(scores: Floats, moves: Floats, bounds: Integers, weights: Float
 
 
 @kernel
+def best_path(scores: Floats, moves: Floats) -> float:
+    """The log-probability of one sequence's likeliest tags (Viterbi 1967)."""
+    count, steps = scores.shape[1], np.log(moves)
+    best = steps[0] + scores[0]
+    for token in range(1, len(scores)):
+        reached = np.full(count, -np.inf)
+        for source in range(count):
+            for target in range(count):
+                reached[target] = max(reached[target], best[source] + steps[source, target])
+        best = reached + scores[token]
+    return float((best + steps[:, 0]).max() - _forward_backward(scores, moves, moves.T.copy())[0])
+
+
+@kernel
 def likely_spans(scores: Floats, moves: Floats, floor: float) -> list[tuple[float, int, int, int]]:
     """The probability, token range and label index of each BIOES span of one sequence above `floor`."""
     _, forward, backward, ahead = _forward_backward(scores, moves, moves.T.copy())

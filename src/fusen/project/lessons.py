@@ -8,17 +8,20 @@ import numpy as np
 
 from fusen.consensus import by_hand, settle
 from fusen.core import LabelKind, Progress, Span, no_progress
-from fusen.core.batches import sample_within
+from fusen.core.batches import batches, sample_within
 from fusen.encoder import Encoder
 from fusen.learn import Model, Tagger, TrainingSet, fit_tagger
 from fusen.learn.classifier import Classifier
 from fusen.learn.classifier_training import fit_classifier
 from fusen.project.elections import READ_ITEMS, Election
-from fusen.project.snapshot import Snapshot, without_gold
+from fusen.project.snapshot import Row, Snapshot, without_gold
 from fusen.project.workspace import Workspace
+from fusen.store.labels import HUMAN
 
 _QUICK_POOL_CHARACTERS = 80_000
 _PAIR_CHARACTERS = 300_000
+_BOUNDED_CHARACTERS = {"en": 700_000, "ja": 240_000, "zh": 160_000}
+"""About 140,000 tokens, which a tagger learns within a gigabyte."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,27 @@ def _united(lessons: list[SpanLesson]) -> list[SpanLesson]:
         for text, same in by_text.items()
     ]
     return sample_within(united, lambda lesson: len(lesson.text), _PAIR_CHARACTERS)
+
+
+def first_answered(row: Row) -> tuple[float, int]:
+    """For sorting documents in the order of their answers."""
+    return min((vote.time for vote in row[1] if vote.kind in HUMAN), default=0.0), row[0].key
+
+
+def _bounded(lessons: list[SpanLesson], snapshot: Snapshot, characters: int) -> list[SpanLesson]:
+    """The newest answers in up to half of the room, and an even sample of the rest."""
+
+    def size(lesson: SpanLesson) -> int:
+        return len(lesson.text)
+
+    if sum(map(size, lessons)) <= characters:
+        return lessons
+    times = {row[0].key: first_answered(row) for row in snapshot.rows}
+    checked = sorted((each for each in lessons if each.checked), key=lambda each: times[each.key], reverse=True)
+    newest = next(batches(checked, characters // 2, size), [])
+    taken = {each.key for each in newest}
+    others = [each for each in lessons if each.key not in taken]
+    return newest + sample_within(others, size, characters - sum(map(size, newest)))
 
 
 def _teach_tagger(
@@ -115,11 +139,12 @@ def teach(
     quick: bool = False,
     tagger: Tagger | None = None,
     progress: Progress = no_progress,
+    bounded: bool = False,
 ) -> tuple[Model, int]:
     """A model with a part for every kind of label that has votes, and the number of documents that it learnt from.
 
-    A `quick` one learns spans from all that people checked, but from only a sample of the rest. A `tagger` that is
-    given is taken as it is.
+    A `quick` one learns spans from all that people checked, but from only a sample of the rest. A `bounded` one
+    learns them from as much as fits in modest memory. A `tagger` that is given is taken as it is.
     """
     previous = previous or Model(workspace.language)
     lessons = span_lessons(snapshot)
@@ -128,6 +153,8 @@ def teach(
             [each for each in lessons if not each.checked], lambda each: len(each.text), _QUICK_POOL_CHARACTERS
         )
         lessons = [each for each in lessons if each.checked] + pool
+    if bounded:
+        lessons = _bounded(lessons, snapshot, _BOUNDED_CHARACTERS[workspace.language])
     tagger = tagger or _teach_tagger(workspace, snapshot.names("span"), lessons, encoder, previous.tagger, progress)
     relations, related = _teach_classifier(workspace, snapshot, "relation", encoder, previous.relations, progress)
     classes, classed = _teach_classifier(workspace, snapshot, "class", encoder, previous.classes, progress)

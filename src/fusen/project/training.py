@@ -77,8 +77,12 @@ def train(
     quick: bool = False,
     learner: Learner = "crf",
     progress: Progress = no_progress,
+    bounded: bool = False,
 ) -> TrainingReport:
-    """A `quick` run takes the stored consensus on spans as it is, with people's newer answers laid over it."""
+    """A `quick` run takes the stored consensus on spans as it is, with people's newer answers laid over it.
+
+    A `bounded` one learns from only part of a very large project.
+    """
     if learner not in (known := ("crf", *get_args(NeuralLearner))):
         raise InputError(f"There is no learner called {learner!r}. Use one of: {', '.join(known)}.")
     with workspace.lock("training"):
@@ -87,7 +91,8 @@ def train(
             refresh_consensus(workspace, lambda: encoder, True, progress)
         snapshot = Snapshot.take(workspace)
         neural = None if learner == "crf" else teach_neural_tagger(workspace, snapshot, encoder, learner, progress)
-        model, count = teach(workspace, snapshot, encoder, previous_model(workspace, encoder), quick, neural, progress)
+        previous = previous_model(workspace, encoder)
+        model, count = teach(workspace, snapshot, encoder, previous, quick, neural, progress, bounded)
         if not count:
             raise NothingToLearnError(
                 "There are no labels to learn from. Label some documents with `fusen serve`, import labelled ones, "

@@ -1,5 +1,6 @@
 """Choosing what to ask next."""
 
-from fusen.selection.coverage import choose_by_coverage, choose_by_instances
+from fusen.selection.coverage import reading_cost
+from fusen.selection.strategies import DEFAULT_STRATEGY, Strategy, check_strategy, choose_owners, choose_texts
 
-__all__ = ["choose_by_coverage", "choose_by_instances"]
+__all__ = ["DEFAULT_STRATEGY", "Strategy", "check_strategy", "choose_owners", "choose_texts", "reading_cost"]

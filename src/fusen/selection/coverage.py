@@ -13,11 +13,16 @@ from fusen.learn import Features, Tagger
 from fusen.learn.classifier import Classifier
 from fusen.learn.features import sketch
 from fusen.learn.instances import Instances
+from fusen.text import Tokens
 from fusen.text.speech import parts_of_speech
 
-DOCUMENT_COST = 5
-"""What it costs to turn to a document, in tokens read."""
+_DOCUMENT_COST = 5
 _TOKENS = 2000
+
+
+def reading_cost(tokens: Tokens) -> int:
+    """A text's tokens, and a few more for turning to it."""
+    return len(tokens) + _DOCUMENT_COST
 
 
 def token_doubts(features: Features, tagger: Tagger | None) -> Floats:
@@ -46,7 +51,7 @@ def cover(vectors: Floats, doubts: Floats, owners: Sequence[int], costs: Sequenc
     return chosen
 
 
-def choose_by_coverage(pool: Sequence[Features], tagger: Tagger | None, count: int) -> list[int]:
+def texts_by_coverage(pool: Sequence[Features], tagger: Tagger | None, count: int) -> list[int]:
     """Positions in the pool, best first."""
     lengths = [len(features.tokens) for features in pool]
     if not sum(lengths):
@@ -60,17 +65,15 @@ def choose_by_coverage(pool: Sequence[Features], tagger: Tagger | None, count: i
         vectors = np.array([pool[owner].vectors[at] for owner, at in zip(owners, places, strict=True)], np.float32)
     else:
         vectors = sketch(np.array([pool[owner].keys[at] for owner, at in zip(owners, places, strict=True)]))
-    return cover(vectors, doubts[top], owners.tolist(), [length + DOCUMENT_COST for length in lengths], count)
+    return cover(vectors, doubts[top], owners.tolist(), [reading_cost(each.tokens) for each in pool], count)
 
 
-def choose_by_instances(
+def owners_by_coverage(
     instances: Instances, owners: Sequence[int], pool: Sequence[Features], classifier: Classifier | None, count: int
 ) -> list[int]:
     """The same for classes and relations, where whole documents or pairs take the place of tokens."""
-    if not len(instances):
-        return []
     doubts: Floats = np.ones(len(instances))
     if classifier:
         probabilities = classifier.probabilities(instances)
         doubts = np.minimum(probabilities, 1 - probabilities).max(axis=1)
-    return cover(instances.embeddings(), doubts, owners, [len(each.tokens) + DOCUMENT_COST for each in pool], count)
+    return cover(instances.embeddings(), doubts, owners, [reading_cost(each.tokens) for each in pool], count)
