@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fusen import Project
-from fusen.encoder import DEFAULT_ENCODER, EncoderSpec, VectorCache, open_encoder
+from fusen.encoder import VectorCache, default_encoder, open_encoder
 from fusen.formats import ReadOptions, read_records
 from fusen.learn import Featurizer
 
@@ -34,7 +34,7 @@ def shuffled(records, seed):
 
 def cached_featurizer(language):
     """For runs that measure accuracy alone: vectors are kept from one run to the next."""
-    encoder = open_encoder(EncoderSpec(DEFAULT_ENCODER))
+    encoder = open_encoder(default_encoder(language))
     return Featurizer(language, VectorCache(encoder, HERE / ".vectors", max_bytes=20 * 2**30))
 
 

@@ -3,6 +3,7 @@
 from fusen.encoder.cache import VectorCache
 from fusen.encoder.encoder import Encoder
 from fusen.encoder.library import DEFAULT_ENCODER, EncoderError, EncoderSpec, is_prepared, open_encoder
+from fusen.encoder.named import default_encoder
 
 __all__ = [
     "DEFAULT_ENCODER",
@@ -10,6 +11,7 @@ __all__ = [
     "EncoderError",
     "EncoderSpec",
     "VectorCache",
+    "default_encoder",
     "is_prepared",
     "open_encoder",
 ]

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import threading
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from zlib import crc32
 
@@ -39,9 +40,13 @@ class EncoderSpec:
 def _folder(spec: EncoderSpec) -> Path:
     weights = Path(spec.source, "model.safetensors")
     edition = (weights.stat().st_mtime_ns, str(weights.resolve())) if weights.is_file() else None
+    return _folder_in(os.environ.get("FUSEN_CACHE"), spec, edition)
+
+
+@cache
+def _folder_in(root: str | None, spec: EncoderSpec, edition: object) -> Path:
     key = hashlib.sha256(repr((_CONVERSION, spec, edition)).encode()).hexdigest()[:12]
-    cache = Path(os.environ.get("FUSEN_CACHE") or user_cache_path("fusen"))
-    return cache / "encoders" / f"{Path(spec.source).name}-{key}"
+    return Path(root or user_cache_path("fusen"), "encoders", f"{Path(spec.source).name}-{key}")
 
 
 def is_prepared(spec: EncoderSpec) -> bool:

@@ -93,11 +93,11 @@ def _ngrams(keys: Integers, longest: int) -> Integers:
 
 
 def _row(zones: Sequence[_Zone], vectors: Sequence[Floats]) -> Instances:
-    distinct = [np.unique(keys) for keys, _ in zones]
-    counts = np.array([len(keys) for keys in distinct])
-    sizes = np.array([size for _, size in zones]) / np.sqrt(np.maximum(counts, 1))
-    keys = join_keys(np.concatenate(distinct), np.repeat(np.arange(len(zones), dtype=np.uint64), counts))
-    values = np.repeat(sizes.astype(np.float32), counts)
+    found, sizes = zip(*zones, strict=True)
+    owners = np.repeat(np.arange(len(zones)), list(map(len, found)))
+    keys, firsts = np.unique(join_keys(np.concatenate(found), owners.astype(np.uint64)), return_index=True)
+    owners = owners[firsts]
+    values = (np.array(sizes)[owners] / np.sqrt(np.bincount(owners)[owners])).astype(np.float32)
     vector = np.concatenate(vectors, dtype=np.float16)
     return Instances(keys, values, np.array([0, len(keys)]), vector[None])
 

@@ -18,6 +18,7 @@ from fusen.metrics.intervals import Interval, f1_interval, gain_interval
 from fusen.metrics.scores import Counts
 from fusen.project.evaluating import evaluate
 from fusen.project.lessons import first_answered, teach
+from fusen.project.pair_records import written_as_pair
 from fusen.project.snapshot import Row, Snapshot
 from fusen.project.workspace import Workspace
 from fusen.store import documents, pool, state, trainings
@@ -85,6 +86,9 @@ def _estimate(workspace: Workspace, encoder: Encoder | None, held_out: set[int],
     rest = [row for row in snapshot.rows if row[0].document.text not in texts]
     in_order = sorted((row for row in rest if row[0].answers and not row[0].gold), key=first_answered)
     later = {stored.key for stored, _ in in_order[len(in_order) // 2 :]}
+    with workspace.database.read() as connection:
+        holds_pairs = state.get(connection, "pair_records", False)
+    truth = list(map(written_as_pair, truth)) if holds_pairs else truth  # so that its relations are what is scored
     features = workspace.features([record.document.text for record in truth], encoder, remember=True)
 
     def counts(rows: Sequence[Row]) -> list[Counts]:

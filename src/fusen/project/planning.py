@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from fusen.consensus import by_hand, settle
-from fusen.core import Span, Vote
+from fusen.core import Candidate, Span
 from fusen.core.batches import batches
 from fusen.encoder import Encoder
-from fusen.learn import Features, Model, Tagger
+from fusen.learn import Model, Tagger
+from fusen.learn.classifier import Classifier
 from fusen.learn.compiled import one_blas_thread
-from fusen.learn.instances import describe
 from fusen.learn.neural import NeuralTagger
 from fusen.learn.personal import fit_matrix, personal_tagger
 from fusen.project.reading import with_votes
@@ -20,7 +20,6 @@ from fusen.project.workspace import Workspace
 from fusen.selection import DEFAULT_STRATEGY, Strategy, choose_owners, choose_texts
 from fusen.store import documents, labels, offers, pool, state, votes
 from fusen.store.documents import Stored
-from fusen.text.pairs import Pairing
 
 QUEUE_LENGTH = 100
 _OWN_QUEUE, _OWN_ANSWERS = 15, 150
@@ -39,22 +38,44 @@ def pool_of(workspace: Workspace, share: float = 1.0) -> list[Stored]:
     return next(batches(sample, limit, lambda each: len(each.document.text)), [])
 
 
-def _for_spans(texts: Sequence[Features], cast: Sequence[list[Vote]], model: Model, strategy: Strategy) -> list[int]:
-    wanted = [at for at, votes in enumerate(cast) if by_hand(votes).spans is None] or range(len(texts))
-    return [wanted[at] for at in choose_texts([texts[at] for at in wanted], model.tagger, QUEUE_LENGTH, strategy)]
+class _Candidates:
+    """Documents to choose from. Each method ranks them for one kind of label, and gives their positions."""
 
+    def __init__(
+        self, workspace: Workspace, stored: Sequence[Stored], encoder: Encoder | None, strategy: Strategy
+    ) -> None:
+        self._workspace, self._encoder, self._strategy = workspace, encoder, strategy
+        self._documents = [each.document for each in stored]
+        with workspace.database.read() as connection:
+            self._pairing, current = pairing_of(connection), votes.current(connection, [each.key for each in stored])
+        self._cast = [current[each.key] for each in stored]
+        self.texts = workspace.features([each.text for each in self._documents], encoder, remember=True)
+        self.model = previous_model(workspace, encoder) or Model(workspace.language)
 
-def _for_relations(
-    texts: Sequence[Features], cast: Sequence[list[Vote]], model: Model, pairing: Pairing, strategy: Strategy
-) -> list[int]:
-    def spans(at: int) -> Sequence[Span]:
-        known = settle(cast[at]).spans
-        return known if known is not None else model.tagger.spans(texts[at]) if model.tagger else ()
+    def for_spans(self, even_if_given: bool) -> list[int]:
+        wanted = [at for at, cast in enumerate(self._cast) if not cast or by_hand(cast).spans is None]
+        wanted = wanted or list(range(len(self.texts) * even_if_given))
+        texts = [self.texts[at] for at in wanted]
+        return [wanted[at] for at in choose_texts(texts, self.model.tagger, QUEUE_LENGTH, self._strategy)]
 
-    owned = ((at, pair) for at, text in enumerate(texts) for pair in pairing.pairs(text.tokens.text, spans(at)))
-    pairs = next(batches(owned, _POOL_PAIRS), [])
-    instances = describe((texts[at], *pair) for at, pair in pairs)
-    return choose_owners(instances, [at for at, _ in pairs], texts, model.relations, QUEUE_LENGTH, strategy)
+    def for_relations(self) -> list[int]:
+        def spans(at: int) -> Sequence[Span]:
+            known, tagger = settle(self._cast[at]).spans, self.model.tagger
+            return known if known is not None else tagger.spans(self.texts[at]) if tagger else ()
+
+        owned = (
+            (at, Candidate(document, *pair))
+            for at, document in enumerate(self._documents)
+            for pair in self._pairing.pairs(document.text, spans(at))
+        )
+        return self._for_classifier(next(batches(owned, _POOL_PAIRS), []), self.model.relations)
+
+    def for_classes(self) -> list[int]:
+        return self._for_classifier(list(enumerate(map(Candidate, self._documents))), self.model.classes)
+
+    def _for_classifier(self, owned: Sequence[tuple[int, Candidate]], classifier: Classifier | None) -> list[int]:
+        instances = self._workspace.instances([item for _, item in owned], self._encoder)
+        return choose_owners(instances, [at for at, _ in owned], self.texts, classifier, QUEUE_LENGTH, self._strategy)
 
 
 def personal_taggers(workspace: Workspace, shared: Tagger, encoder: Encoder | None) -> dict[int, Tagger]:
@@ -82,32 +103,26 @@ def personal_taggers(workspace: Workspace, shared: Tagger, encoder: Encoder | No
 
 
 def _rank(
-    workspace: Workspace, candidates: Sequence[Stored], encoder: Encoder | None, strategy: Strategy
+    workspace: Workspace, stored: Sequence[Stored], encoder: Encoder | None, strategy: Strategy
 ) -> dict[int, list[int]]:
     """Document keys for everyone, and for some people by their voter's key. Each kind of label chooses in turn."""
     with workspace.database.read() as connection:
         kinds = {label.kind for label in labels.all_labels(connection)} or {"span"}
-        pairing, current = pairing_of(connection), votes.current(connection, [each.key for each in candidates])
-    cast = [current[each.key] for each in candidates]
-    texts = workspace.features([each.document.text for each in candidates], encoder, remember=True)
-    model = previous_model(workspace, encoder) or Model(workspace.language)
-    rankings = []
+    candidates = _Candidates(workspace, stored, encoder, strategy)
     with one_blas_thread():
-        if "relation" in kinds:
-            rankings.append(_for_relations(texts, cast, model, pairing, strategy))
-        if "span" in kinds and (kinds == {"span"} or any(by_hand(each).spans is None for each in cast)):
-            rankings.append(_for_spans(texts, cast, model, strategy))
-        if "class" in kinds:
-            instances = describe((text, None, None) for text in texts)
-            rankings.append(choose_owners(instances, range(len(texts)), texts, model.classes, QUEUE_LENGTH, strategy))
+        rankings = [
+            candidates.for_relations() if "relation" in kinds else [],
+            candidates.for_spans(even_if_given=kinds == {"span"}) if "span" in kinds else [],
+            candidates.for_classes() if "class" in kinds else [],
+        ]
     chosen = list(dict.fromkeys(at for at in chain.from_iterable(zip_longest(*rankings)) if at is not None))
-    queues = {offers.EVERYONE: chosen}
-    if kinds == {"span"} and model.tagger and not isinstance(model.tagger, NeuralTagger):
-        shortlist = [texts[at] for at in chosen]
-        for voter, tagger in personal_taggers(workspace, model.tagger, encoder).items():
+    queues, shared = {offers.EVERYONE: chosen}, candidates.model.tagger
+    if kinds == {"span"} and shared and not isinstance(shared, NeuralTagger):
+        shortlist = [candidates.texts[at] for at in chosen]
+        for voter, tagger in personal_taggers(workspace, shared, encoder).items():
             with one_blas_thread():
                 queues[voter] = [chosen[at] for at in choose_texts(shortlist, tagger, _OWN_QUEUE, strategy)]
-    return {voter: [candidates[at].key for at in queue] for voter, queue in queues.items()}
+    return {voter: [stored[at].key for at in queue] for voter, queue in queues.items()}
 
 
 def _with_stream(queue: list[int], stream: Sequence[Stored], ahead: int) -> list[int]:

@@ -1,25 +1,20 @@
 """fusen.toml."""
 
 import tomllib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import tomlkit
 
-from fusen.core import LANGUAGES, InputError, Language, NotFoundError
+from fusen.core import InputError, Language, NotFoundError
 from fusen.core.files import replacing
-from fusen.encoder import DEFAULT_ENCODER, EncoderSpec
+from fusen.core.languages import check_language
+from fusen.encoder import EncoderSpec
+from fusen.encoder.named import ACCURATE, DEFAULT, NAMED
 
 FILE = "fusen.toml"
 FORMAT = 1
 NO_ENCODER = "none"
-
-
-def check_language(language: str) -> Language:
-    for known in LANGUAGES:
-        if known == language.strip().lower():
-            return known
-    raise InputError(f"Fusen does not know the language {language!r}. Use one of: {', '.join(LANGUAGES)}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,21 +22,26 @@ class Settings:
     """`database` is a PostgreSQL URL without its password; with none, the project's own file is used."""
 
     language: Language
-    encoder: str = DEFAULT_ENCODER
+    encoder: str | None = None
     encoder_layers: int | None = None
     database: str | None = None
 
     def encoder_spec(self, root: Path) -> EncoderSpec | None:
         """A relative folder counts from the project's."""
-        if self.encoder.lower() == NO_ENCODER:
+        name = self.encoder or DEFAULT
+        if name.lower() == NO_ENCODER:
             return None
-        folder = root / Path(self.encoder).expanduser()
-        return EncoderSpec(str(folder.resolve()) if folder.is_dir() else self.encoder, self.encoder_layers)
+        if name.lower() in NAMED:
+            spec = NAMED[name.lower()][self.language]
+            return replace(spec, layers=self.encoder_layers or spec.layers)
+        folder = root / Path(name).expanduser()
+        return EncoderSpec(str(folder.resolve()) if folder.is_dir() else name, self.encoder_layers)
 
     def write(self, root: Path) -> None:
         document = tomlkit.document()
         document.update({"format": FORMAT, "language": self.language})
-        document.add(tomlkit.comment(f'A Hugging Face name, a folder, or "{NO_ENCODER}" for sparse features alone.'))
+        document.add(tomlkit.comment(f'"{DEFAULT}", "{ACCURATE}", a Hugging Face name, a folder, or "{NO_ENCODER}".'))
+        document["encoder"] = DEFAULT
         document.update({key: value for key, value in asdict(self).items() if value is not None})
         with replacing(root / FILE) as path:
             path.write_text(tomlkit.dumps(document), encoding="utf-8")
