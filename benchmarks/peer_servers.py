@@ -88,12 +88,9 @@ class Doccano:
         return self._signed_in(name)
 
     def project(self, kind="SequenceLabeling", **options):
-        fields = {"name": "p", "description": "p", "project_type": kind, **options}
-        resource = {
-            "SequenceLabeling": "SequenceLabelingProject",
-            "DocumentClassification": "TextClassificationProject",
-        }
-        return self.call("POST", "projects", json=fields | {"resourcetype": resource[kind]}).json()["id"]
+        resource = "TextClassificationProject" if kind == "DocumentClassification" else f"{kind}Project"
+        fields = {"name": "p", "description": "p", "project_type": kind, "resourcetype": resource, **options}
+        return self.call("POST", "projects", json=fields).json()["id"]
 
     def span_project(self, labels, texts, **options):
         """A project with those span labels and unlabelled texts."""

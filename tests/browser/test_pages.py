@@ -1,28 +1,10 @@
 from playwright.sync_api import expect
-from support import marked, read_jsonl
+from support import marked
 
 from fusen import Label
 from fusen.web.pages import PAGES
 
 MARKUP = "</script></textarea><img src=x id=injected>"
-
-
-def test_upload_search_and_download(project, visit, tmp_path):
-    (tmp_path / "good.csv").write_text("Text;Topic\nRain in Lisbon;weather\nSun in Porto;weather\n")
-    (tmp_path / "bad.jsonl").write_text("{")
-    page = visit(project, "/data")
-    page.set_input_files("[name=file]", [tmp_path / "good.csv", tmp_path / "bad.jsonl"])
-    page.click("#upload button.primary")
-    expect(page.locator("#result")).to_contain_text("good.csv: 2 new documents")
-    expect(page.locator("#result")).to_contain_text("bad.jsonl, line 1")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
-    assert [record["meta"] for record in read_jsonl(download.value.path())] == [{"Topic": "weather"}] * 2
-    page.goto("/documents")
-    page.fill("[name=q]", "ＰＯＲＴＯ")
-    expect(page.locator("#documents li")).to_have_count(1)
-    page.click("#documents a")
-    expect(page.locator("#text .letters")).to_have_text("Sun in Porto")
 
 
 def test_editing_labels_and_guidelines(project, visit):

@@ -3,12 +3,14 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic_core import to_jsonable_python
 
 from fusen.core import FusenError, InputError, Record
 from fusen.core.highlighting import records_html
+from fusen.formats.columns import text_column
 from fusen.formats.losses import Losses
 from fusen.formats.objects import records_from_objects
 from fusen.formats.options import ReadOptions
@@ -28,6 +30,8 @@ def is_frame(source: object) -> bool:
 
 def _plain(value: Any) -> Any:
     """A cell as JSON would hold it, with None for each of pandas' ways to say "missing"."""
+    if type(value) is str:
+        return value
     import pandas
 
     if hasattr(value, "tolist"):
@@ -49,12 +53,20 @@ def frame_records(frame: "DataFrame | Series", options: ReadOptions, losses: Los
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"The DataFrame has two columns called {repeated[0]!r}. Rename or drop one.")
     # One gap turns a column of whole numbers into floats, and the id 7 into "7.0".
-    rows = frame.convert_dtypes(infer_objects=False, convert_string=False).itertuples(index=False, name=None)
-    objects = (
-        ({name: cell if type(cell) is str else _plain(cell) for name, cell in zip(names, row, strict=True)}, place)
-        for row, place in zip(rows, map("DataFrame, row {}".format, frame.index), strict=True)
-    )
-    return records_from_objects(objects, "DataFrame", options, losses)
+    rows = frame.convert_dtypes().itertuples(index=False, name=None)
+    cells = ({name: _plain(cell) for name, cell in zip(names, row, strict=True)} for row in rows)
+    places = map("DataFrame, row {}".format, frame.index)
+    return records_from_objects(zip(_with_texts(cells, options), places, strict=True), "DataFrame", options, losses)
+
+
+def _with_texts(rows: Iterable[Row], options: ReadOptions) -> Iterator[Row]:
+    """pandas reads an empty text as missing. Its row must still give a record, or predictions would not line up."""
+    column = None
+    for at, row in enumerate(rows):
+        if not at:
+            with suppress(InputError):  # the rows may hold tokens instead; if not, the reader says so
+                column = text_column(row, options, "")
+        yield row | {column: ""} if column and row[column] is None else row
 
 
 def _document_rows(record: Record) -> Iterator[Row]:

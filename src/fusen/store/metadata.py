@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from random import Random
 from typing import Any
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import ColumnElement, Connection, and_, case, cast, exists, false, func, or_, select, true
 from sqlalchemy.dialects.postgresql import JSONB
 
+from fusen.store.documents import KEY, count
 from fusen.store.schema import documents
 
 Value = str | int | float | bool
@@ -64,12 +66,13 @@ def matching(connection: Connection, wanted: Wanted) -> ColumnElement[bool]:
 
 def common_values(connection: Connection) -> dict[str, list[str]]:
     """The keys in use and each one's commonest values, from a sample and from the latest documents."""
-    metas = select(documents.c.meta).where(documents.c.meta.is_not(None)).limit(_SAMPLE)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for order in (documents.c.shuffle, documents.c["key"].desc()):
-        meta: dict[str, Any]
-        for meta in connection.scalars(metas.order_by(order)):
-            for key, held in meta.items():
+    last = count(connection)
+    earlier = range(1, max(1, last - _SAMPLE + 1))
+    for chosen in (KEY.in_(Random(0).sample(earlier, min(_SAMPLE, len(earlier)))), KEY > last - _SAMPLE):
+        meta: dict[str, Any] | None
+        for meta in connection.scalars(select(documents.c.meta).where(chosen)):
+            for key, held in (meta or {}).items():
                 for value in held if isinstance(held, list) else [held]:
                     if isinstance(value, str | int | float) and len(written := _written(value)) <= _VALUE_CHARACTERS:
                         counts[key][written] += 1
