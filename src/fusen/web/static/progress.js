@@ -1,10 +1,28 @@
 import { api } from "./api.js";
-import { _, number } from "./boot.js";
+import { _, number, percent } from "./boot.js";
 import { barChart, figure, lineChart } from "./charts.js";
 import { byId, guarded, h, replace } from "./dom.js";
 import { followJob } from "./jobs.js";
 import { chip, colorOf } from "./scheme.js";
 import { showWarning } from "./status.js";
+
+const TRENDS = {
+  rising: () => _("More labelling still pays."),
+  flat: () => _("More labelling has stopped paying."),
+  unknown: () => _("It is too early to tell whether more labelling pays."),
+};
+const points = (ratio) => `${ratio < 0 ? "−" : "+"}${Math.abs(100 * ratio).toFixed(1)}`;
+
+function describe(estimate) {
+  if (!estimate) return h("p", { class: "muted" }, _("One document in ten is drawn at random, to measure on. The estimate appears after about 50 answers."));
+  const { f1, gain, trend, answered, measured } = estimate;
+  return [
+    h("p", { class: "score" }, percent(f1.value, 0), " ", h("small", {}, _("90% interval: {low} to {high}", { low: percent(f1.low, 0), high: percent(f1.high, 0) }))),
+    h("p", {}, h("strong", {}, TRENDS[trend]()), " ",
+      _("The later half of the answers changed F1 by {gain} points ({low} to {high}).", { gain: points(gain.value), low: points(gain.low), high: points(gain.high) })),
+    h("p", { class: "muted" }, _("Measured after {answered} answers, on {measured} that were drawn at random and kept from the model.", { answered: number(answered), measured: number(measured) })),
+  ];
+}
 
 const show = guarded(async () => {
   const progress = await api("GET", "progress");
@@ -17,6 +35,7 @@ const show = guarded(async () => {
     figure(_("Seconds per document"), seconds == null ? "–" : seconds.toFixed(1)),
     figure(_("Model"), model ? `#${model.version}` : "–", model && _("trained in {seconds} s", { seconds: model.seconds.toFixed(1) })),
   );
+  replace(byId("estimate"), describe(progress.estimate));
   const lines = [
     { name: _("F1 of the suggestions"), points: progress.suggestion_curve },
     { name: _("F1 on gold documents"), points: progress.gold_curve },
