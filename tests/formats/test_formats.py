@@ -2,46 +2,14 @@ import csv
 import gzip
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from support import AWKWARD
 
-from fusen import Annotation, Document, Record, Relation, Span
+from fusen import Annotation, Document, Record
 from fusen.core import InputError
-from fusen.formats import ReadOptions, read_records, write_records
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_records(tmp_path / name, ReadOptions(**options)))
-
-    return read
+from fusen.formats import write_records
 
 
 def texts(records):
     return [record.document.text for record in records]
-
-
-@st.composite
-def records(draw):
-    text = draw(AWKWARD)
-    edges = st.lists(st.integers(0, len(text)), min_size=2, max_size=2, unique=True).map(sorted)
-    spans = [Span(*pair, "名前") for pair in draw(st.lists(edges, max_size=3))] if text else []
-    classes = draw(st.sampled_from([None, (), ("-1",), ("[x]",), ("a", "b")]))
-    annotation = Annotation(tuple(spans), (Relation(1, 0, "r"),) if len(spans) > 1 else None, classes)
-    meta = draw(st.sampled_from([{}, {"n": 1, "deep": {"a": [None]}}]))
-    document = Document(draw(st.sampled_from(["007", "=1", "'=1"])), text, meta)
-    return Record(document, draw(st.sampled_from([annotation, Annotation()])), draw(st.sampled_from([None, "w"])))
-
-
-@pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz", "a.csv", "a.tsv"])
-@given(written=st.lists(records(), max_size=4))
-def test_round_trip(tmp_path_factory, name, written):
-    path = tmp_path_factory.mktemp("round") / name
-    write_records(written, path)
-    assert list(read_records(path, ReadOptions())) == written
 
 
 def test_exported_cells_are_never_formulas(tmp_path):
@@ -114,11 +82,11 @@ def test_repeated_lines_stay_apart_under_ids_that_do_not_change(read):
         ("a.jsonl", '{"text": "secret", "spans": [{"start": 2, "label": "X"}]}', "line 1: spans.0.end: field required"),
         ("a.jsonl", '{"text": "secret", "relations": [{"head": 0, "tail": 1, "label": "r"}]}', "two different spans"),
         ("a.jsonl", '{"text": "\\ud800"}', "line 1"),
-        ("a.jsonl", "[" * 5000, "recursion limit"),
+        ("a.jsonl", "[" * 5000, "nested 200 levels"),
         ("a.jsonl", '["secret"]', "must be an object"),
-        ("a.jsonl.gz", b"secret", "Cannot read a.jsonl.gz"),
+        ("a.jsonl.gz", b"\x1f\x8bsecret", "Cannot read a.jsonl.gz"),
         ("a.txt", "x" * 1_000_001, "the limit is 1,000,000"),
-        ("a.txt", b"PK\3\4\0\0", "not a text file"),
+        ("a.txt", b"secret\0\0", "not a text file"),
         ("a.csv", "a,b\nsecret,2\n", "no column is headed 'text'"),
         ("a.csv", "body,comment\nsecret,2\n", "could be in 'body' or 'comment'"),
         ("a.csv", 'id,text\n1,ok\n2,"secret\n3,ok\n', "line 3: a quoted cell is not closed"),

@@ -3,9 +3,9 @@ import sqlite3
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from support import marked, read_jsonl, write_jsonl
+from support import found, marked, read_jsonl, spans_only, write_jsonl
 
-from fusen import Annotation, FusenError, Label, Project, Span
+from fusen import Annotation, FusenError, Label, Project, Record, Span
 from fusen.core import InputError
 from fusen.project.scheme import LabelInUseError
 from fusen.store import Database, schema
@@ -38,7 +38,7 @@ def test_the_migrations_build_the_declared_schema(tmp_path):
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
-@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.xlsx"])
 def test_export_then_import_loses_nothing(new_project, tmp_path, name):
     first, second = new_project(), new_project()
     report = first.import_(RICH)
@@ -133,3 +133,36 @@ def test_labels_in_another_case_or_width_are_the_same_label(project, tmp_path):
     assert [label.name for label in project.import_(path, [marked("Ada", per=["Ada"])]).labels] == ["News"]
     assert [each.labels() for each in annotations(project)] == [[("class", "News")]] * 2 + [[("span", "PER")]]
     assert project.import_(path).votes == 0
+
+
+@pytest.mark.parametrize("answers", [0, 40])
+def test_exported_votes_give_a_new_project_the_same_consensus(new_project, tmp_path, answers):
+    first, second, samples = new_project(), new_project(), spans_only("en", slice(90))
+    first.import_(samples[:answers], [Record(each.document) for each in samples[answers:]], voter="ann")
+    for priority, part in enumerate([samples[::2], samples[::3], samples[::5]]):
+        terms = "".join(
+            f"{words}\t{'ORG' if priority == 2 else label}\n" for each in part for words, label in found(each)
+        )
+        (tmp_path / f"{priority}.txt").write_text(terms)
+        first.sources.add("dictionary", tmp_path / f"{priority}.txt", options={"priority": priority})
+    first.export(tmp_path / "votes.csv", votes=True)
+    second.import_(tmp_path / "votes.csv")
+    assert any(each.weak and each.annotation.spans for each in first.records())
+    assert list(second.records()) == list(first.records())
+
+
+def test_reports_name_the_format_and_the_losses(project, tmp_path):
+    (tmp_path / "a.txt").write_text("Ada joined")
+    (tmp_path / "a.ann").write_text("T1\tPER 0 3\tAda\nE1\tHire:T1\n")
+    report = project.import_(tmp_path / "a.ann", tmp_path / "a.txt", RICH)
+    assert "5 records (brat)" in report.summary()
+    assert "1 × events" in report.summary()
+    lost = project.export(tmp_path / "out.conll", dry_run=True).losses
+    assert (lost["overlapping"], lost["relations"], lost["classes"], lost["unjudged"]) == (2, 1, 1, 1)
+    assert not (tmp_path / "out.conll").exists()
+
+
+def test_untyped_tags_take_the_projects_only_label(new_project, tmp_path):
+    (tmp_path / "a.conll").write_text("Ada B\nleft O\n")
+    (project := new_project(spans=["PER"])).import_(tmp_path / "a.conll")
+    assert annotations(project) == [Annotation((Span(0, 3, "PER"),))]

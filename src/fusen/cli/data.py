@@ -5,24 +5,53 @@ from typing import Annotated
 
 import typer
 
-from fusen.cli.options import Encoding, Folder, Format, Json, Output, TextColumn, open_project
+from fusen.cli.masking import KeyFile, Unreviewed, key_from
+from fusen.cli.options import Encoding, Folder, Format, Json, Offsets, Output, Sheet, TextColumn, open_project
 from fusen.cli.output import print_report, progress_of
 
 commands = typer.Typer()
+
+LabelColumn = Annotated[
+    str | None, typer.Option(help="The heading of the column that holds the labels; in CoNLL, its number from 1.")
+]
+Empty = Annotated[
+    str | None,
+    typer.Option(metavar="nothing|unseen", help="What an empty list from doccano or an empty brat file means."),
+]
+Tags = Annotated[str | None, typer.Option(metavar="O,B-PER,...", help="What tags that are numbers stand for.")]
+SpanLabel = Annotated[str | None, typer.Option(metavar="LABEL", help="The label of spans whose tags name none.")]
+LabelKind = Annotated[
+    str | None, typer.Option(metavar="span|relation|class", help="What a doccano label config's labels are for.")
+]
+Split = Annotated[
+    str | None, typer.Option(metavar="sentences|paragraphs", help="Label long documents in parts; export joins them.")
+]
+Masked = Annotated[
+    bool | None,
+    typer.Option("--masked/--unmasked", help="Replace personal data. A masking project does so unless told not to."),
+]
 
 
 @commands.command("import")
 def import_(
     folder: Folder,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or zips.")],
     voter: Annotated[str | None, typer.Option("--as", metavar="NAME", help="Whose labels these are.")] = None,
     weak: Annotated[bool, typer.Option("--weak", help="The labels come from rules or models.")] = False,
     gold: Annotated[bool, typer.Option("--gold", help="The labels are the truth, for measuring only.")] = False,
     text_only: Annotated[bool, typer.Option("--text-only", help="Leave the labels out.")] = False,
     id_prefix: Annotated[str, typer.Option(help="Put before every id, to keep files' numbering apart.")] = "",
+    split: Split = None,
     format: Format = None,
     text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
+    offsets: Offsets = None,
+    empty: Empty = None,
+    tags: Tags = None,
+    span_label: SpanLabel = None,
+    label_kind: LabelKind = None,
     as_json: Json = False,
 ) -> None:
     """Add documents and their labels. All or nothing, and safe to repeat."""
@@ -34,10 +63,18 @@ def import_(
             gold=gold,
             text_only=text_only,
             id_prefix=id_prefix,
+            split=split,
             progress=progress,
             format=format,
             text_column=text_column,
+            label_column=label_column,
+            sheet=sheet,
             encoding=encoding,
+            offsets=offsets,
+            empty=empty,
+            tags=tags,
+            span_label=span_label,
+            label_kind=label_kind,
         )
     print_report(report, as_json)
 
@@ -46,10 +83,30 @@ def import_(
 def export(
     folder: Folder,
     output: Output,
-    format: Format = None,
+    format: Annotated[str | None, typer.Option(help="The format, if the extension does not tell.")] = None,
     votes: Annotated[bool, typer.Option("--votes", help="Write each voter's own labels.")] = False,
+    parts: Annotated[bool, typer.Option("--parts", help="Leave split documents in their parts.")] = False,
+    offsets: Offsets = None,
+    scheme: Annotated[
+        str | None, typer.Option(metavar="bio|iob1|bioes|bmes|bilou", help="How tokens are tagged.")
+    ] = None,
+    masked: Masked = None,
+    allow_unreviewed: Unreviewed = False,
+    key_file: KeyFile = None,
+    as_json: Json = False,
 ) -> None:
-    """Write every document with its current consensus."""
+    """Write every document with its current consensus, and say what the format could not hold."""
     with progress_of("Exporting") as progress:
-        open_project(folder).export(output, format=format, votes=votes, progress=progress)
-    print(f"Wrote {output}.")
+        report = open_project(folder).export(
+            output,
+            format=format,
+            votes=votes,
+            parts=parts,
+            offsets=offsets,
+            scheme=scheme,
+            masked=masked,
+            allow_unreviewed=allow_unreviewed,
+            key=key_from(key_file),
+            progress=progress,
+        )
+    print_report(report, as_json)

@@ -54,9 +54,9 @@ class _Standoff:
             self._add_span(*found.groups())
         elif found := _RELATION.fullmatch(line):
             self.relations[found[1]] = {"head": found[3], "tail": found[4], "label": found[2]}
-        elif line.startswith("*") and len(words := line.split()) > 3:
-            for head, tail in pairwise(words[2:]):
-                self.relations[f"* {len(self.relations)}"] = {"head": head, "tail": tail, "label": words[1]}
+        elif line.startswith("*") and len(equal := line.split()) > 3:
+            for head, tail in pairwise(equal[2:]):
+                self.relations[f"* {len(self.relations)}"] = {"head": head, "tail": tail, "label": equal[1]}
         elif line.startswith("E"):
             self.losses["events"] += 1
         elif found := _DETAIL.fullmatch(line):

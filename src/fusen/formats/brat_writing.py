@@ -57,9 +57,8 @@ def _configuration(labels: Iterable[Label], attributes: dict[str, set[object]]) 
             entities.append(_word(label.name))
         elif label.kind == "relation":
             head, tail = (_word(end) if end else "<ENTITY>" for end in (label.head, label.tail))
-            relations.append(
-                f"{_word(label.name)}\tArg1:{head}, Arg2:{tail}{', <REL-TYPE>:symmetric' * label.symmetric}"
-            )
+            symmetry = ", <REL-TYPE>:symmetric" if label.symmetric else ""
+            relations.append(f"{_word(label.name)}\tArg1:{head}, Arg2:{tail}{symmetry}")
     declared = [
         f"{name}\tArg:<ANY>" + (f", Value:{'|'.join(sorted(map(str, named)))}" if (named := values - {True}) else "")
         for name, values in attributes.items()

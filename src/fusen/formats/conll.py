@@ -64,13 +64,8 @@ def _surface(rows: Sequence[list[str]]) -> list[list[str]]:
             covered = int(last)
         elif first.isdecimal() and len(first) < 9 and int(first) > covered:
             kept.append(row)
-        elif (
-            kept
-            and "." not in first
-            and not ENTITY_IN_MISC.search(kept[-1][-1])
-            and (tag := ENTITY_IN_MISC.search(row[-1]))
-        ):
-            kept[-1][-1] += f"|NER={tag[1]}"
+        elif kept and "." not in first and (tag := ENTITY_IN_MISC.search(row[-1])):
+            kept[-1][-1] += f"|NER={tag[1]}"  # the first is the one that is read
     return kept
 
 
@@ -91,9 +86,9 @@ def _record(sentence: _Sentence, layout: Layout, options: ReadOptions, losses: L
     if layout.has_entities:
         columns.append([found[1] if (found := ENTITY_IN_MISC.search(row[-1])) else tagging.OUTSIDE for row in rows])
     if columns and not options.text_only:
-        if layout.tag_names:
+        if layout.bare:
             numbers = [[int(tag) if tag.isdecimal() and len(tag) < 9 else tag for tag in tags] for tags in columns]
-            columns = [tagging.named_tags(tags, layout.tag_names) for tags in numbers]
+            columns = [tagging.named_tags(tags, options.tags) for tags in numbers]
         spans = sorted({span for tags in columns for span in tagging.spans_of_tags(tags)})
         data["spans"] = tagging.placed(spans, words, starts, options.span_label)
     losses["token_columns"] += len(rows) * (layout.has_others and not options.text_only)

@@ -15,6 +15,7 @@ BLANK = "_"
 SAMPLE_LINES = 20_000
 ENTITY_IN_MISC = re.compile(r"(?:^|\|)(?i:NER?|ENE|name)=([^|]+)")
 
+Columns = dict[int, list[str]]
 _CHUNKS = {"NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
 _PLACEHOLDERS = {BLANK, "-", "-X-", ""}
 _NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
@@ -37,10 +38,9 @@ class Layout:
     has_others: bool = False
     bare: bool = False
     unspaced: bool = False
-    tag_names: Sequence[str] = ()
 
     def cells(self, line: str) -> list[str]:
-        """A token may be white space itself, in files of characters."""
+        """A token may be a space itself, in files of characters."""
         line = line.rstrip("\r\n\t ")
         if not line or line.isspace():
             return []
@@ -51,7 +51,7 @@ class Layout:
 
     def is_comment(self, line: str, cells: list[str]) -> bool:
         """A token may start with # too, but then the line has the usual columns."""
-        return line.startswith("#") and bool(self.token or self.problem(cells) or len(cells) != self.width)
+        return line.startswith("#") and bool(self.token or self.problem(cells) or (self.bare and "=" in cells))
 
     def problem(self, cells: list[str]) -> str | None:
         if len(cells) != self.width:
@@ -62,88 +62,75 @@ class Layout:
         return None
 
 
-def _tag_columns(columns: dict[int, list[str]]) -> list[int]:
-    """Those of entities: phrase chunks and word boundaries are tagged alike, and count only when alone."""
-    labels = {}
-    for at, cells in columns.items():
-        counts = Counter(cells)
-        tags = {cell: tag for cell in counts if (tag := parse_tag(cell))}
-        if sum(counts[cell] for cell in tags) >= 0.9 * len(cells) and not tags.keys() <= _PLACEHOLDERS:
-            labels[at] = {label for _, label in tags.values() if label}
+def _labels(cells: list[str]) -> set[str] | None:
+    """The labels in a column of tags; None if it is no such column."""
+    counts = Counter(cells)
+    tags = {cell: tag for cell in counts if (tag := parse_tag(cell))}
+    if sum(counts[cell] for cell in tags) < 0.9 * len(cells) or tags.keys() <= _PLACEHOLDERS:
+        return None
+    return {label for _, label in tags.values() if label}
+
+
+def _tag_columns(columns: Columns) -> list[int]:
+    """Those of entities, which may nest. Phrase chunks and word boundaries look alike, and count only when alone."""
+    labels = {at: names for at, cells in columns.items() if (names := _labels(cells)) is not None}
     chunks = [at for at, names in labels.items() if names and names <= _CHUNKS]
-    typed = [at for at, names in labels.items() if names and at not in chunks]
-    others = [at for at in labels if at not in chunks and OUTSIDE in columns[at]]
-    return (
-        typed + [at for at in others if typed and at > typed[0] and set(columns[at]) == {OUTSIDE}]
-        or (others or chunks or list(labels))[-1:]
-    )
+    if typed := [at for at, names in labels.items() if names and at not in chunks]:
+        return typed + [at for at in labels if at > typed[0] and set(columns[at]) == {OUTSIDE}]
+    return ([at for at in labels if at not in chunks and OUTSIDE in columns[at]] or chunks or list(labels))[-1:]
+
+
+def _tags(columns: Columns, options: ReadOptions) -> tuple[list[int], bool]:
+    """The columns of tags, and whether those may be bare labels or numbers."""
+    if chosen := options.label_column:
+        if chosen not in (numbers := [str(at + 1) for at in columns]):
+            raise InputError(f"--label-column takes the number of a column: {', '.join(numbers)}.")
+        return [int(chosen) - 1], True
+    if tags := _tag_columns(columns):
+        return tags, False
+    return [at for at, cells in columns.items() if options.tags or 3 * cells.count(OUTSIDE) > len(cells)][-1:], True
+
+
+def _token_column(columns: Columns) -> int:
+    """The first, unless that numbers the tokens or holds their tags."""
+    if len(columns) < 2 or _labels(columns[1]) is not None:
+        return 0
+    is_numbered = sum(bool(_NUMBER.fullmatch(cell)) for cell in columns[0]) >= 0.8 * len(columns[0])
+    return int(is_numbered if len(columns) > 2 else bool(_labels(columns[0])))
 
 
 def _is_annotator(sentences: list[list[list[str]]], column: int) -> bool:
     """The same all through each sentence."""
     names = [{row[column] for row in rows} for rows in sentences]
-    return all(len(each) == 1 for each in names) and not set().union(*names) <= _PLACEHOLDERS | {OUTSIDE}
+    return all(len(each) == 1 for each in names) and not set().union(*names) <= {OUTSIDE}
+
+
+def _sentences(lines: Sequence[str], layout: Layout) -> list[list[list[str]]]:
+    rows = (layout.cells(line) for line in lines if not line.startswith(("# ", DOCUMENT_START)))
+    groups = ([cells for cells in group if len(cells) == layout.width] for _, group in groupby(rows, bool))
+    return list(filter(None, groups))
 
 
 def layout_of(lines: Sequence[str], options: ReadOptions) -> Layout:
-    content = [line for line in lines if line.strip() and not line.startswith(("#", DOCUMENT_START))]
-    content = content or [line for line in lines if line.strip()]
+    filled = [line for line in lines if line.strip()]
+    content = [line for line in filled if not line.startswith(("#", DOCUMENT_START))] or filled
     layout = Layout(2 * sum("\t" in line.rstrip() for line in content) > len(content))
-    if not content:
+    widths = Counter(len(layout.cells(line)) for line in content)
+    layout = replace(layout, width=(width := max(widths, key=widths.__getitem__, default=1)))
+    if not (sentences := _sentences(lines, layout)):
         return layout
-    width = Counter(len(layout.cells(line)) for line in content).most_common(1)[0][0]
-    layout = replace(layout, width=width)
-    parsed = [(line, layout.cells(line)) for line in lines]
-    sentences = [
-        kept
-        for _, group in groupby(parsed, lambda each: bool(each[1]))
-        if (
-            kept := [
-                cells for line, cells in group if len(cells) == width and not line.startswith(("# ", DOCUMENT_START))
-            ]
-        )
-    ]
     columns = {at: [row[at] for rows in sentences for row in rows] for at in range(width)}
-    if not sentences:
-        return layout
-    numbered = sum(bool(_NUMBER.fullmatch(cell)) for cell in columns[0]) >= 0.8 * len(columns[0])
-    token = int(numbered and width > 2 and not all(map(parse_tag, columns[1])))
-    if (
-        width == 2
-        and set(columns[0]) & {OUTSIDE}
-        and all(map(parse_tag, columns[0]))
-        and not _tag_columns({1: columns[1]})
-    ):
-        token = 1  # the tag comes first
-    words = columns.pop(token)
-    one_by_one = options.language != "en" and all(len(word) == 1 for word in words)
-    layout = replace(layout, token=token, unspaced=is_unspaced(words) or one_by_one)
-    if numbered and token:
+    words = columns.pop(token := _token_column(columns))
+    layout = replace(layout, token=token, unspaced=is_unspaced(words, options.language))
+    if token and width > 2:
         del columns[0]
-    if numbered and width == _UNIVERSAL_WIDTH and not options.label_column:
+    if token and width == _UNIVERSAL_WIDTH and not options.label_column:
         has_entities = any(map(ENTITY_IN_MISC.search, columns[width - 1]))
         return replace(layout, is_universal=True, has_entities=has_entities, has_others=True)
-    if options.label_column:
-        if not (options.label_column.isdecimal() and int(options.label_column[:9]) - 1 in columns):
-            raise InputError(f"--label-column takes the number of one of its {width} columns, other than the token's.")
-        tags, bare = [int(options.label_column) - 1], True
-    elif not (tags := _tag_columns(columns)):
-        tags, bare = (
-            [at for at, cells in columns.items() if options.tags or 3 * cells.count(OUTSIDE) > len(cells)][-1:],
-            True,
-        )
-    else:
-        bare = False
+    tags, bare = _tags(columns, options)
     annotator = width - 1 if tags and width - 1 > max(*tags, token) and _is_annotator(sentences, width - 1) else None
-    unread = [cells for at, cells in columns.items() if at not in (*tags, annotator)]
-    return replace(
-        layout,
-        tags=tuple(tags),
-        bare=bare,
-        annotator=annotator,
-        has_others=any(not {cell.strip() for cell in cells} <= _PLACEHOLDERS for cells in unread),
-        tag_names=[name.strip() for name in options.tags.split(",")] if options.tags else (),
-    )
+    unread = {cell.strip() for at, cells in columns.items() if at not in (*tags, annotator) for cell in cells}
+    return replace(layout, tags=tuple(tags), bare=bare, annotator=annotator, has_others=not unread <= _PLACEHOLDERS)
 
 
 def looks_like_conll(lines: Sequence[str]) -> bool:
@@ -154,10 +141,10 @@ def looks_like_conll(lines: Sequence[str]) -> bool:
     if not rows or len(fitting) < 0.9 * len(rows):
         return False
     if layout.is_universal:
-        return layout.tabs and any(cells[7] == "root" or cells[6] == BLANK for cells in fitting)
+        return layout.tabs and any(cells[6] in ("0", BLANK) for cells in fitting)
     tags = {cells[column] for cells in fitting for column in layout.tags}
-    is_typed = any((parse_tag(tag) or (OUTSIDE, ""))[1] for tag in tags)
-    has_sentences = any(not line.strip() for line in lines)
-    return (is_typed and not layout.bare and (OUTSIDE in tags or has_sentences or layout.width < 3)) or (
-        OUTSIDE in tags and has_sentences
-    )
+    if OUTSIDE in tags and any(line.isspace() for line in lines):
+        return True
+    # Lines of prose can end in "S-Bahn" or "B-52" too.
+    starts = {tag[0] for tag in map(parse_tag, tags) if tag and tag[1]}
+    return not layout.bare and bool(starts) and (OUTSIDE in tags or "I" in starts or "E" in starts)

@@ -27,7 +27,8 @@ def answered(own: bytes, others: Sequence[bytes] = ()) -> bytes:
     reached = own.rstrip(b"\0")
     gaps = sum(1 for _ in _GAP.finditer(reached))
     rate = (gaps + 1) / (reached.count(1) + 2)
-    filled = _GAP.sub(
-        lambda gap: gap[0] if gaps * rate ** len(gap[0]) < _UNLIKELY * rate else b"\1" * len(gap[0]), reached
-    )
-    return filled + own[len(reached) :]
+
+    def filled(gap: re.Match[bytes]) -> bytes:
+        return gap[0] if gaps * rate ** (len(gap[0]) - 1) < _UNLIKELY else b"\1" * len(gap[0])
+
+    return _GAP.sub(filled, reached) + own[len(reached) :]

@@ -16,7 +16,7 @@ from fusen.formats.options import ReadOptions, WriteOptions
 from fusen.formats.packing import writing
 from fusen.formats.records import record_to_json
 from fusen.formats.sheets import write_sheet
-from fusen.formats.tables import TITLE_ROWS, Table, escaped, header_position, heading, read_table, unescaped
+from fusen.formats.tables import Table, below_title, escaped, heading, read_table, unescaped
 
 COLUMNS = ["id", "text", "spans", "relations", "label", "against", "meta", "worker", "weak", "gold", "decision"]
 
@@ -35,10 +35,8 @@ def document_table(path: Path, options: ReadOptions) -> tuple[Table, bool]:
     table = read_table(path, options, [heading(options.text_column)] if options.text_column else TEXT_HEADINGS)
     if table.header is not None:
         return table, True
-    top = list(islice(table.rows, TITLE_ROWS))
-    if (at := header_position(top)) is None:
-        return table, False
-    return replace(table, header=top[at][1], rows=chain(top[at + 1 :], table.rows)), False
+    rows = below_title(table.rows)
+    return replace(table, header=next((cells for _, cells in rows), None), rows=rows), False
 
 
 def read_cells(path: Path, options: ReadOptions, losses: Losses) -> tuple[str, Iterator[tuple[dict[str, str], str]]]:

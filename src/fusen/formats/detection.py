@@ -24,6 +24,7 @@ from fusen.formats.tokenised import is_tagged
 
 BINARY_FORMATS = ("folder", "xlsx", "parquet", "spacy")
 _SAMPLE_RECORDS = 1000
+_SAMPLE_LINES = 500
 _SAMPLE_ROWS = 50
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -51,7 +52,7 @@ def _binary(path: Path, name: str) -> str | None:
     return "spacy" if by_name == "spacy" or (by_name is None and start[:2] == b"x\x9c") else None
 
 
-def _tool_of(data: dict[str, Any], name: str) -> str | None:
+def _tool_of(data: dict[str, Any], name: str, in_folder: bool) -> str | None:
     if prodigy.recognises(data):
         return "prodigy"
     if is_tagged(data):
@@ -64,17 +65,19 @@ def _tool_of(data: dict[str, Any], name: str) -> str | None:
         raise UnknownFormatError(
             f"{name} holds patterns, not documents. Add it with `fusen source add DIR dictionary {name}`."
         )
-    return "label-studio" if label_studio.recognises(data) else "doccano" if doccano.recognises(data) else None
+    if label_studio.recognises(data):
+        return "label-studio"
+    return "doccano" if doccano.recognises(data) or (in_folder and doccano.may_be_member(data)) else None
 
 
-def _json(path: Path, options: ReadOptions) -> str | None:
+def _json(path: Path, options: ReadOptions, in_folder: bool) -> str | None:
     """None if it does not start with an object. Records with no labels look alike, so later ones may have to tell."""
     found = None
     try:
         for value, _ in islice(read_objects(path, options), _SAMPLE_RECORDS):
             if not isinstance(value, dict):
                 break
-            if tool := _tool_of(value, file_name(path, options)):
+            if tool := _tool_of(value, file_name(path, options), in_folder):
                 return tool
             found = "jsonl"
     except UnknownFormatError:
@@ -115,17 +118,13 @@ def _text(path: Path, options: ReadOptions, by_name: str | None, in_folder: bool
     if by_name in ("label-studio-config", None) and re.search(r"<View[\s>]", head):
         return "label-studio-config"
     if by_name in ("json", "jsonl") or head.lstrip().startswith(("{", "[")):
-        if found := _json(path, options):
+        if found := _json(path, options, in_folder):
             return "json" if (found, by_name) == ("jsonl", "json") else found
         if by_name in ("json", "jsonl"):
             return by_name
-    lines = _LINE.findall(head)
+    lines = _LINE.findall(head)[:_SAMPLE_LINES]
     is_headed = any(heading(cell) in TEXT_HEADINGS for cell in "".join(lines[:1]).split("\t"))
-    if (
-        by_name != "csv"
-        and not (by_name == "tsv" and is_headed)
-        and looks_like_conll(lines[:-1] if len(head) >= 2**16 else lines)
-    ):
+    if by_name != "csv" and not (by_name == "tsv" and is_headed) and looks_like_conll(lines):
         return "conll"
     found = None if in_folder and by_name == "text" else _table(path, options, by_name)
     return found or (by_name if by_name in ("csv", "tsv", "text") else None)

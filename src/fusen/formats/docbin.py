@@ -7,16 +7,15 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from fusen.core import Record, limits
+from fusen.core import Record, Span, limits
 from fusen.formats.json_values import dumped
 from fusen.formats.lines import file_name, stem
 from fusen.formats.losses import Losses
 from fusen.formats.options import ReadOptions, WriteOptions
 from fusen.formats.packing import check_unpacked, open_bytes, undamaged, writing
-from fusen.formats.records import RecordBuilder, record_to_json
+from fusen.formats.records import OURS, RecordBuilder, record_to_json
 from fusen.formats.tagging import flattened, tokens_with_spaces
 
-_OURS = "fusen"
 _GROUP = "sc"  # the one that spaCy's span categoriser trains on
 
 
@@ -61,7 +60,7 @@ def _objects(path: Path, options: ReadOptions, losses: Losses) -> Iterator[dict[
     name = file_name(path, options)
     with undamaged(name):
         for doc in DocBin().from_bytes(_packed(path, name)).get_docs(Vocab()):
-            ours = from_json(doc.user_data.pop(_OURS, "{}"))
+            ours = from_json(doc.user_data.pop(OURS, "{}"))
             labels = {} if options.text_only else _labels(doc, options.voter or stem(name), losses)
             # Ours keep the details, and the order that relations count in, unless the spans were edited since.
             if _places(ours) != _places(labels):
@@ -95,12 +94,12 @@ def _doc(record: Record, vocab: Any, classes: list[str], options: WriteOptions) 
     spaces = [end < start for end, start in zip(tokens.ends, [*tokens.starts[1:], len(text)], strict=False)]
     doc = Doc(vocab, words=tokens.words, spaces=spaces)
     if annotation.spans is not None:
-        made = {span: doc.char_span(span.start, span.end, span.label) for span in annotation.spans}
+        made: dict[Span, Any] = {span: doc.char_span(span.start, span.end, span.label) for span in annotation.spans}
         doc.spans[_GROUP] = list(made.values())
         doc.set_ents([made[span] for span in flattened(annotation.spans)], default="outside")
     if annotation.classes is not None:
         doc.cats = dict.fromkeys(classes, 0.0) | dict.fromkeys(annotation.classes, 1.0)
-    doc.user_data[_OURS] = dumped(
+    doc.user_data[OURS] = dumped(
         {key: value for key, value in record_to_json(record).items() if key != "text"}
     ).decode()
     return doc

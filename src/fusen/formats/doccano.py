@@ -15,12 +15,12 @@ from fusen.formats.lines import file_name, stem
 from fusen.formats.losses import Losses
 from fusen.formats.offsets import CODE_POINTS, UnitEvidence, from_unit
 from fusen.formats.options import OFFSET_UNITS, ReadOptions
-from fusen.formats.records import LENIENT, RecordBuilder, shaped
+from fusen.formats.records import LENIENT, OURS, RecordBuilder, shaped
 from fusen.formats.rows import read_rows
 
-UNIT_KEY = "offset_unit"
 _TEXT_KEYS = ("text", "data", "column_data")
 _LABEL_KEYS = ("label", "labels", "column_label")
+_CARRIED_KEYS = ("meta", "worker", "weak", "gold", "decision")
 _EVERYONE = "all"
 
 
@@ -54,10 +54,17 @@ def recognises(data: Mapping[str, Any]) -> bool:
     classes = [data.get(key) for key in ("cats", "labels", "column_label")]
     return (
         ({"id", "text"} <= data.keys() and isinstance(data.get("Comments"), list) and "spans" not in data)
+        or (isinstance(data.get(OURS), dict) and "text" in data)
         or any(_are_spans(data.get(key)) for key in (*_LABEL_KEYS, "entities"))
         or any(isinstance(each, list) and each and isinstance(each[0], str) for each in classes)
         or (isinstance(data.get("data"), str) and isinstance(data.get("label"), list) and "text" not in data)
     )
+
+
+def may_be_member(data: Mapping[str, Any]) -> bool:
+    """Before version 1.8 there were no `Comments`, and one annotator's file alone can look like anyone's."""
+    is_listed = any(isinstance(data.get(key), list) for key in ("label", "entities"))
+    return is_listed and isinstance(data.get("id"), int) and "worker" not in data
 
 
 @dataclass(slots=True)
@@ -71,6 +78,7 @@ class _Example:
     ids: Sequence[str | None] = ()
     relations: Sequence[_Relation] | None = None
     classes: object = None
+    unit: str | None = None
 
 
 def _examples(path: Path, options: ReadOptions) -> Iterator[_Example]:
@@ -84,11 +92,15 @@ def _examples(path: Path, options: ReadOptions) -> Iterator[_Example]:
         if not isinstance(data.get(keys[0]), str):
             raise InputError(f"{place}: the record has no {keys[0]!r}.")
         data["text"] = data.pop(keys[0])
+        ours = data.pop(OURS) if isinstance(data.get(OURS), dict) else {}
+        if "Comments" in data:  # after work in doccano, only the metadata still holds
+            ours = {"meta": ours.get("meta")}
+        data |= {key: ours[key] for key in _CARRIED_KEYS if ours.get(key)}
         label = data.pop(keys[1] or next((key for key in _LABEL_KEYS if key in data), "label"), None)
         if in_table and isinstance(label, str):
             label = label.split("#") if label else []
         entities, relations, example = data.pop("entities", None), data.pop("relations", None), _Example(data, place)
-        example.listed, example.classes = label is not None, data.pop("cats", None)
+        example.listed, example.classes, example.unit = label is not None, data.pop("cats", None), ours.get("offsets")
         if entities is None and _are_spans(label):
             entities = label
         elif label:
@@ -120,8 +132,8 @@ def _survey(path: Path, options: ReadOptions, evidence: UnitEvidence) -> _Survey
         survey.is_export |= survey.has_comments or isinstance(example.rest.get("id"), int)
         survey.has_spans |= bool(example.spans)
         survey.labelled.append(bool(example.spans or example.classes))
-        if not survey.is_export and example.rest.get(UNIT_KEY) in OFFSET_UNITS:
-            survey.unit = example.rest[UNIT_KEY]
+        if example.unit in OFFSET_UNITS:
+            survey.unit = example.unit
         elif example.spans and not (options.offsets or options.text_only):
             evidence.add(example.rest["text"], [span[:2] for span in example.spans], example.place)
     return survey
@@ -168,9 +180,7 @@ def read_annotators(files: Sequence[tuple[Path, ReadOptions]], losses: Losses) -
         elif not options.empty and has_spans:
             answers = answered(answers, [bytes(each.labelled) for each in surveys if each is not survey])
         for example, is_answer in zip(_examples(path, options), answers, strict=False):
-            data = {
-                key: value for key, value in example.rest.items() if key != UNIT_KEY and (value or key != "Comments")
-            }
+            data = {key: value for key, value in example.rest.items() if value or key != "Comments"}
             if is_answer and not options.text_only:
                 if example.listed and example.spans is None and not example.classes:
                     example = replace(example, spans=()) if has_spans else replace(example, classes=[])

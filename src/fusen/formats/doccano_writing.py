@@ -8,7 +8,6 @@ from typing import Any
 
 from fusen.core import LabelKind, Record
 from fusen.formats.delimited import write_rows
-from fusen.formats.doccano import UNIT_KEY
 from fusen.formats.json_values import write_array, write_lines
 from fusen.formats.kinds import kinds_in
 from fusen.formats.label_configs import DOCCANO_KINDS, doccano_labels
@@ -17,14 +16,14 @@ from fusen.formats.losses import Losses
 from fusen.formats.offsets import GRAPHEMES, UTF_16, boundaries, to_unit
 from fusen.formats.options import WriteOptions
 from fusen.formats.packing import file_safe, writing, writing_archive
-from fusen.formats.records import extras_of
+from fusen.formats.records import OURS, extras_of
 
 
 def _example(record: Record, kinds: Collection[LabelKind], unit: str, losses: Losses) -> dict[str, Any]:
-    """doccano keeps the keys that it does not know as metadata, and exports them again."""
+    """doccano keeps other keys as metadata and exports them again, but fails unless every line has the same."""
     unfit = ["relations"] * ("relation" not in kinds) + ["classes"] * ("class" not in kinds)
     record = losses.fitted(record, "against", "details", *unfit)
-    text, annotation = record.document.text, record.annotation
+    text, annotation, ours = record.document.text, record.annotation, extras_of(record)
     data: dict[str, Any] = {"id": record.document.id, "text": text}
     if "span" not in kinds:
         losses["spans"] += len(annotation.spans or ())
@@ -42,10 +41,10 @@ def _example(record: Record, kinds: Collection[LabelKind], unit: str, losses: Lo
         else:
             data["entities" if "class" in kinds else "label"] = spans
         if spans and (boundaries(text, UTF_16) or boundaries(text, GRAPHEMES)):
-            data[UNIT_KEY] = unit
+            ours["offsets"] = unit
     if "class" in kinds and annotation.classes is not None:
         data["cats" if "span" in kinds else "label"] = annotation.classes
-    return data | extras_of(record)
+    return data | {OURS: ours}
 
 
 def _write_annotators(

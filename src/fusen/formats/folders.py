@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from zipfile import ZipInfo
 
 from fusen.core import InputError, Record
 from fusen.formats import brat, doccano, plain, webanno
 from fusen.formats.detection import UnknownFormatError, resolve
-from fusen.formats.lines import file_name, read_text
+from fusen.formats.lines import extension, file_name, read_text
 from fusen.formats.losses import Losses
 from fusen.formats.options import ReadOptions
 from fusen.formats.packing import open_archive, readable, undamaged
@@ -45,15 +44,11 @@ def _unpacked(path: Path, options: ReadOptions, wanted: Callable[[str, int], boo
     name = file_name(path, options)
     with tempfile.TemporaryDirectory(dir=path.parent if options.name else None) as folder:  # an upload stays in place
         with undamaged(name), open_archive(path, name, options.language) as archive:
-            members: list[ZipInfo] = [each for each in archive.infolist() if wanted(each.filename, each.file_size)]
-            archive.extractall(folder, members)  # which keeps them inside the folder, and makes no links
-            tops = {
-                each.filename.split("/")[0]
-                for each in archive.infolist()
-                if not _is_hidden(each.filename.split("/")[0])
-            }
-        wrapper = [each for each in Path(folder).iterdir() if each.is_dir() and {each.name} == tops]
-        yield wrapper[0] if wrapper else Path(folder)
+            tops = {top for each in archive.namelist() if not _is_hidden(top := each.partition("/")[0])}
+            chosen = [each for each in archive.infolist() if wanted(each.filename, each.file_size)]
+            archive.extractall(folder, chosen)  # which keeps them inside the folder, and makes no links
+        # A zip of a folder reads as that folder does.
+        yield next((each for each in Path(folder).iterdir() if each.is_dir() and {each.name} == tops), Path(folder))
 
 
 def _paths(root: Path) -> Iterator[Path]:
@@ -80,11 +75,11 @@ def members(
             format, own = resolve(file, own, in_folder=True)
         except UnknownFormatError:
             return Member(file, inner, None, own)
-        if chosen and FORMATS[chosen].read and FORMATS[format].read and "brat" not in (chosen, format):
-            format = (
-                format if format in ("parquet", "spacy", "xlsx") or format == "text" != chosen != "conll" else chosen
-            )
-        return Member(file, inner, None if format == "folder" else format, own)
+        if (chosen and extension(file.name) in FORMATS[chosen].extensions and FORMATS[format].read) or (
+            chosen == "conll" and format in ("text", "tsv")
+        ):
+            format = chosen
+        return Member(file, inner, None if extension(file.name) == ".zip" or format == "folder" else format, own)
 
     with _unpacked(path, options, wanted) as root:
         files = (file for file in _paths(root) if file.is_file())
@@ -115,31 +110,32 @@ def _webanno(member: Member, losses: Losses) -> Record:
     return webanno.read_document(member.path, member.options, about, losses)
 
 
-def _records(files: Iterator[Member], losses: Losses) -> Iterator[Record]:
-    projects: dict[PurePosixPath, list[tuple[Path, ReadOptions]]] = defaultdict(list)
-    collection = []
-    for member in files:
-        if member.format is None:
-            losses["files"] += 1
-        elif member.format == "doccano":
-            projects[member.inner.parent].append((member.path, member.options))
-        elif member.format == "brat":
-            collection += [member] * (member.path.suffix.lower() == ".ann")
-        elif member.format == "text":
-            yield from plain.read_whole(member.path, member.options, member.id)
-        elif member.format == "webanno":
-            yield _webanno(member, losses)
-        elif read := FORMATS[member.format].read:
-            FORMATS[member.format].require()
-            yield from read(member.path, member.options, losses)
-    yield from _brat(collection, losses)
-    for annotators in projects.values():
-        yield from doccano.read_annotators(annotators, losses)
+def _read(member: Member, losses: Losses) -> Iterator[Record]:
+    if member.format == "text":
+        yield from plain.read_whole(member.path, member.options, member.id)
+    elif member.format == "webanno":
+        yield _webanno(member, losses)
+    elif member.format and (read := FORMATS[member.format].read):
+        FORMATS[member.format].require()
+        yield from read(member.path, member.options, losses)
 
 
 def read(path: Path, options: ReadOptions, losses: Losses) -> Iterator[Record]:
+    """Files that belong together wait until all have been seen."""
+    projects: dict[PurePosixPath, list[tuple[Path, ReadOptions]]] = defaultdict(list)
+    collection, has_any = list[Member](), False
     with members(path, options) as files:
-        formats: set[str | None] = set()
-        yield from _records((each for each in files if not formats.add(each.format)), losses)  # type: ignore[func-returns-value]
-    if not formats - {None}:
-        raise InputError(f"{file_name(path, options)} holds no file in a format that Fusen reads.")
+        for member in files:
+            has_any |= member.format is not None
+            losses["files"] += member.format is None
+            if member.format == "doccano":
+                projects[member.inner.parent].append((member.path, member.options))
+            elif member.format == "brat":
+                collection += [member] * (member.path.suffix.lower() == ".ann")
+            else:
+                yield from _read(member, losses)
+        if not has_any:
+            raise InputError(f"{file_name(path, options)} holds no file in a format that Fusen reads.")
+        yield from _brat(collection, losses)
+        for annotators in projects.values():
+            yield from doccano.read_annotators(annotators, losses)

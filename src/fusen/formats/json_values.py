@@ -20,7 +20,7 @@ _OPEN_LINE = re.compile(r"\s*\{(?:[^\r\n]*[{\[,])?[ \t]*[\r\n]")
 _TOO_DEEP = f"JSON may be nested {limits.NESTING} levels deep at most."
 
 
-def _by_line(path: Path, options: ReadOptions) -> Iterator[Placed]:
+def values_by_line(path: Path, options: ReadOptions) -> Iterator[Placed]:
     name = file_name(path, options)
     for number, line in enumerate(read_lines(path, options), 1):
         if line := line.strip():
@@ -97,7 +97,7 @@ def read_objects(path: Path, options: ReadOptions) -> Iterator[Placed]:
     start = next((block for block in read_blocks(path, options) if block.strip()), "")
     if start.lstrip().startswith("[") or _OPEN_LINE.match(start):
         return _streamed(_Stream(read_blocks(path, options)), file_name(path, options))
-    return _by_line(path, options)
+    return values_by_line(path, options)
 
 
 def dumped(value: object) -> bytes:

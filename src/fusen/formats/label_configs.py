@@ -30,7 +30,7 @@ def is_doccano_label(data: Mapping[str, Any]) -> bool:
 
 
 def _kind_in_name(name: str) -> LabelKind | None:
-    words = DOCCANO_KINDS | {"class": "class"}
+    words: dict[str, LabelKind] = {**DOCCANO_KINDS, "class": "class"}
     return next((kind for word, kind in words.items() if word in Path(name).name.lower()), None)
 
 

@@ -16,12 +16,11 @@ from fusen.formats.label_studio_results import annotation_of
 from fusen.formats.lines import file_name
 from fusen.formats.losses import Losses
 from fusen.formats.options import ReadOptions
-from fusen.formats.records import LENIENT, RecordBuilder, shaped
+from fusen.formats.records import LENIENT, OURS, RecordBuilder, shaped
 from fusen.formats.rows import read_rows
 from fusen.formats.tables import heading
 
-# Label Studio numbers tasks itself and shows every field of `data`, so ours go in the task's own `meta`.
-OURS = "fusen"
+KINDS = ("spans", "relations", "classes")
 _FLAT_KEYS = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement", "history"}
 _CLASS_HEADINGS = {"label", "labels", "class", "choice", "choices", "category", "topic", "sentiment", "intent"}
 
@@ -130,8 +129,8 @@ def _annotation(answer: _Answer, text: str, types: set[str], is_person: bool, lo
     if not isinstance(judged, list):
         judged = ["spans"] * ("labels" in types and is_person)
         judged += ["relations"] * ("relation" in types and is_person and losses["untyped_relations"] == untyped)
-    kinds = [kind for kind in ("spans", "relations", "classes") if kind in judged]
-    return replace(annotation, **{kind: getattr(annotation, kind) or () for kind in kinds})
+    filled: dict[str, Any] = {kind: getattr(annotation, kind) or () for kind in KINDS if kind in judged}
+    return replace(annotation, **filled)
 
 
 def read(path: Path, options: ReadOptions, losses: Losses) -> Iterator[Record]:

@@ -36,6 +36,7 @@ class _Result(BaseModel):
 
 
 _RESULTS, _VALUE, _NAMES = TypeAdapter(list[_Result]), TypeAdapter(_Value), TypeAdapter(list[str], config=LENIENT)
+_OURS = Controls()
 
 
 def _name(label: str) -> str:
@@ -106,7 +107,7 @@ def annotation_of(results: object, text: str, losses: Losses) -> Annotation:
     return annotation
 
 
-def results_of(annotation: Annotation, text: str, controls: Controls = Controls()) -> list[dict[str, Any]]:  # noqa: B008
+def results_of(annotation: Annotation, text: str, controls: Controls = _OURS) -> list[dict[str, Any]]:
     results: list[dict[str, Any]] = []
     if controls.spans:
         source = {"from_name": controls.spans, "to_name": controls.text, "type": "labels"}

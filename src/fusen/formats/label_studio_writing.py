@@ -7,15 +7,16 @@ from typing import Any
 
 from fusen.core import Record
 from fusen.formats.json_values import write_array
-from fusen.formats.label_studio import OURS
+from fusen.formats.label_studio import KINDS
 from fusen.formats.label_studio_results import results_of
 from fusen.formats.losses import Losses
 from fusen.formats.options import WriteOptions
 from fusen.formats.packing import writing
+from fusen.formats.records import OURS
 
 
 def _task(records: list[Record], losses: Losses) -> dict[str, Any]:
-    """It refuses annotations by users that it does not have, so a voter's name is under our own key."""
+    """Label Studio numbers tasks itself and refuses users that it does not have, so ids and names go under our key."""
     document = records[0].document
     plain = {
         key: value for key, value in document.meta.items() if key != "text" and isinstance(value, str | int | float)
@@ -29,7 +30,7 @@ def _task(records: list[Record], losses: Losses) -> dict[str, Any]:
         annotation = losses.fitted(record, "against", *["workers"] * (not record.weak)).annotation
         losses["details"] += sum(bool(span.sources) for span in annotation.spans or ())
         losses["details"] += sum(bool(each.meta or each.score is not None) for each in annotation.relations or ())
-        judged = [kind for kind in ("spans", "relations", "classes") if getattr(annotation, kind) is not None]
+        judged = [kind for kind in KINDS if getattr(annotation, kind) is not None]
         answer = {
             "result": results_of(annotation, document.text),
             **({"model_version": record.worker or "fusen"} if record.weak else {"ground_truth": record.gold}),

@@ -9,7 +9,7 @@ import regex
 
 from fusen.core import InputError
 from fusen.formats.options import OFFSET_UNITS, AmbiguityError, Choice
-from fusen.text import tokenize
+from fusen.text import Tokens, tokenize
 
 Range = tuple[int, int]
 UTF_16, GRAPHEMES, CODE_POINTS = OFFSET_UNITS
@@ -21,7 +21,6 @@ _JOINING = regex.compile(
 )
 _IN_WORD = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{M}])[\p{Latin}\p{Greek}\p{Cyrillic}\p{M}]|(?<=\d)\d")
 _KANA, _HAN = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"\p{Han}")
-_PARTICLE = regex.compile(r"(?<!\p{Hiragana})\p{Hiragana}(?!\p{Hiragana})")
 _IMPOSSIBLE, _CLEAR_FLAW = 6, 2
 _WEIGHED_RECORDS = 300
 _AROUND = 20
@@ -80,6 +79,11 @@ def anchored(text: str, start: int, end: int, words: str | None) -> Range:
     )
 
 
+def _cuts(tokens: Tokens, token: int, edge: int) -> bool:
+    """Chinese tokens are characters, tagged with their place in a word."""
+    return tokens.starts[token] < edge or tokens.tags[token].startswith(("I-", "E-"))
+
+
 def _flaws(text: str, ranges: Iterable[Range]) -> int:
     """How unlike a person's selections some ranges are."""
     count = 0
@@ -91,13 +95,11 @@ def _flaws(text: str, ranges: Iterable[Range]) -> int:
         for edge, inner in ((start - shift, start - shift), (end - shift, end - shift - 1)):
             if near[inner].isspace() or edge not in clusters or _IN_WORD.match(near, edge):
                 count += _CLEAR_FLAW
-            elif unicodedata.category(near[inner])[0] in "PS" or _PARTICLE.match(near, inner):
+            elif unicodedata.category(near[inner])[0] in "PS":
                 count += 1
             elif tokens:
-                count += any(
-                    first < edge < last or (first == edge and tag[:2] in ("I-", "E-"))
-                    for first, last, tag in zip(tokens.starts, tokens.ends, tokens.tags, strict=True)
-                )
+                count += any(_cuts(tokens, at, edge) for at in tokens.covering(edge, edge + 1))
+                count += any(tokens.tags[at].startswith("助詞") for at in tokens.covering(inner, inner + 1))
     return count
 
 

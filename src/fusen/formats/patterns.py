@@ -36,7 +36,7 @@ def _term(pattern: object) -> str | None:
     words = [word for token in pattern if (word := _word(token))]
     if len(words) < len(pattern):
         return None
-    return joined(words, is_unspaced(words))[0].replace(" - ", "-").replace(" '", "'")
+    return joined(words, is_unspaced(words, "en"))[0].replace(" - ", "-").replace(" '", "'")
 
 
 def read_patterns(path: Path, options: ReadOptions) -> Iterator[Row]:

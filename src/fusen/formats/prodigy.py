@@ -32,6 +32,9 @@ class _Span(BaseModel):
     answer: str | None = None
     meta: dict[str, Any] | None = None
 
+    def bare(self) -> Span:
+        return Span(self.start, self.end, self.label or "")
+
 
 class _Relation(BaseModel):
     model_config = LENIENT
@@ -77,11 +80,10 @@ def _marks(task: _Task, losses: Losses) -> Annotation:
             losses["zero_length" if not span.length else "repeated" if span.label else "untyped_spans"] += 1
         else:
             spans[span] = span
-    links = [
-        (*(Span(end.start, end.end, end.label or "") for end in (each.head_span, each.child_span)), each.label)
-        for each in task.relations or ()
+    links = task.relations or ()
+    typed = [
+        (each.head_span.bare(), each.child_span.bare(), Relation(0, 0, each.label)) for each in links if each.label
     ]
-    typed = [(head, tail, Relation(0, 0, label)) for head, tail, label in links if label]
     marks = Annotation.linking(tuple(spans.values()), None if task.relations is None else typed)
     losses["untyped_relations"] += len(links) - len(typed)
     losses["loose_relations"] += len(typed) - len(marks.relations or ())

@@ -56,6 +56,8 @@ class RecordJson(AnnotationJson):
 
 
 _RECORD = TypeAdapter(RecordJson)
+OURS = "fusen"
+"""The key under which another tool's file carries what that tool has no place for."""
 _FLAGS = {"weak", "gold", "decision"}
 _KEYS = frozenset(RecordJson.__annotations__)
 

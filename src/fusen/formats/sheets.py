@@ -14,8 +14,8 @@ from fusen.formats.packing import ZIP_MARK, open_archive, readable, undamaged
 CELL_CHARACTERS = 32_767
 _ROWS = 1_048_576
 _REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)["']""")
-# XML cannot hold these, or would turn them into something else; Excel writes them as _x000D_.
-_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+# XML cannot hold these, or would turn them into something else or nothing; Excel writes them as _x000D_.
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})|\A\s(?=\s*+\Z)")
 
 
 def is_workbook(path: Path, name: str) -> bool:
@@ -59,7 +59,7 @@ def _text(cell: object) -> str:
 
 def _rows(book: Any, sheet: str, name: str) -> Iterator[tuple[int, list[str]]]:
     with undamaged(name):
-        content = book.get_sheet_by_name(sheet)
+        content = book.get_sheet_by_name(sheet, load_merged_cells=False)
         for number, row in enumerate(content.iter_rows() if content.height else (), 1):
             cells = list(map(_text, row))
             if any(cell.strip() for cell in cells):

@@ -88,6 +88,11 @@ def header_position(rows: Sequence[Row]) -> int | None:
     return next((at for at, cells in filled.items() if cells[-1] >= last and 2 * len(cells) >= most), min(filled))
 
 
+def below_title(rows: Iterator[Row]) -> Iterator[Row]:
+    top = list(islice(rows, TITLE_ROWS))
+    return chain(top[header_position(top) :], rows)
+
+
 def _headed(rows: Sequence[Row], headings: Collection[str]) -> int | None:
     found = [at for at, (_, cells) in enumerate(rows[:TITLE_ROWS]) if any(heading(c) in headings for c in cells)]
     # A title such as "Text" fills one cell; the header below it is wider.

@@ -48,7 +48,7 @@ def spans_of_tags(tags: Iterable[str]) -> list[TokenSpan]:
 
 
 def tags_of_spans(spans: Iterable[TokenSpan], count: int, scheme: str | None) -> list[str]:
-    first, inner, last, only = _SCHEMES[scheme or "bio"]
+    first, inner, last, only = list(_SCHEMES[scheme or "bio"])
     tags, previous = [OUTSIDE] * count, (-1, "")
     for start, end, label in spans:
         places = only if end - start == 1 else first + inner * (end - start - 2) + last
@@ -59,9 +59,12 @@ def tags_of_spans(spans: Iterable[TokenSpan], count: int, scheme: str | None) ->
     return tags
 
 
-def is_unspaced(words: Sequence[str]) -> bool:
-    """Whether tokens are mostly Japanese or Chinese, and so stand with no spaces between them."""
-    return 3 * sum(bool(_UNSPACED.match(word)) for word in words) > len(words)
+def is_unspaced(words: Sequence[str], language: Language) -> bool:
+    """Whether tokens are Japanese or Chinese, and so stand with no spaces between them."""
+    count = sum(bool(_UNSPACED.match(word)) for word in words)
+    return 3 * count > len(words) or (
+        language != "en" and (10 * count > len(words) or max(map(len, words), default=0) < 2)
+    )
 
 
 def joined(words: Sequence[str], unspaced: bool) -> tuple[str, list[int]]:
@@ -138,8 +141,9 @@ def on_tokens(spans: Sequence[Span], tokens: Tokens, losses: Losses) -> list[Tok
     return found
 
 
-def named_tags(tags: Sequence[int | str], names: Sequence[str]) -> list[str]:
-    """Negative numbers mark tokens that training ignores."""
+def named_tags(tags: Sequence[int | str], listed: str | None) -> list[str]:
+    """`listed` names the numbers, with commas between. Negative ones mark tokens that training ignores."""
+    names = [name.strip() for name in listed.split(",")] if listed else []
     if any(isinstance(tag, int) and tag >= len(names) for tag in tags):
         raise InputError(
             f"the tags are numbers, and {f'only {len(names)} have' if names else 'the file gives them no'} names. "

@@ -46,7 +46,6 @@ class Reader:
         self.present = is_tagged(first)
         self._options, self._losses = options, losses
         self._keys = _list_key(first, _TOKEN_KEYS) or TOKENS, tag_key(first, options) or TAGS
-        self._names = [name.strip() for name in options.tags.split(",")] if options.tags else []
         self._has_spans = "spans" in first
 
     def read_into(self, data: dict[str, Any], place: str) -> None:
@@ -59,10 +58,7 @@ class Reader:
         if isinstance(data.get("text"), str):
             starts = tagging.starts_in(data["text"], words)
         else:
-            unspaced = tagging.is_unspaced(words) or (
-                self._options.language != "en" and all(len(word) == 1 for word in words)
-            )
-            data["text"], starts = tagging.joined(words, unspaced)
+            data["text"], starts = tagging.joined(words, tagging.is_unspaced(words, self._options.language))
         if tags is None or self._options.text_only:
             return
         tags = shaped(_TAGS, tags, place)
@@ -71,7 +67,7 @@ class Reader:
                 raise InputError("the tokens are not in the text.")
             if len(tags) != len(words):
                 raise InputError(f"there are {len(words)} tokens and {len(tags)} tags.")
-            spans = tagging.spans_of_tags(tagging.named_tags(tags, self._names))
+            spans = tagging.spans_of_tags(tagging.named_tags(tags, self._options.tags))
         data["spans"] = tagging.placed(spans, words, starts, self._options.span_label)
 
 

@@ -91,8 +91,10 @@ class _Document:
         for depth, item in enumerate(stacks.pop(layer.features[-1], [])):
             source, head, tail = found.groups() if (found := _NUMBERED.fullmatch(item)) else (item, None, None)
             values = {name: re.sub(r"\[\d+\]$", "", stack[depth]) for name, stack in stacks.items() if stack[depth:]}
-            ends = (number if number not in (None, "0") else own for number, own in ((head, source), (tail, token)))
-            self._links.append((base, *ends, layer.described(values)))  # type: ignore[arg-type]
+            head, tail = (
+                own if number in (None, "0") else str(number) for number, own in ((head, source), (tail, token))
+            )
+            self._links.append((base, head, tail, layer.described(values)))
 
     def labels(self) -> dict[str, Any]:
         layers = [layer for layer in self.layers if not _GRAMMAR.search(layer.name)]
@@ -117,7 +119,7 @@ class _Document:
 
 
 def read_document(path: Path, options: ReadOptions, about: dict[str, Any], losses: Losses) -> Record:
-    name, document, meta = file_name(path, options), _Document(losses), {}
+    name, document, meta = file_name(path, options), _Document(losses), dict[str, str]()
     for number, line in enumerate((line.rstrip("\r\n") for line in read_lines(path, options)), 1):
         with located(f"{name}, line {number}"):
             if number == 1 and not line.startswith(MARK):

@@ -12,7 +12,6 @@ from fusen.core.labels import LABEL_KEYS
 from fusen.formats import Losses, ReadOptions, detect_format, read_labels
 from fusen.formats.brat import partner
 from fusen.project.carried_sources import without_sources
-from fusen.project.frames import is_frame
 from fusen.project.importing import Import, ImportOptions, ImportReport
 from fusen.project.inputs import Records, name_of, path_of, records_of
 from fusen.project.parts import Splitter
@@ -53,7 +52,7 @@ def import_sources(workspace: Workspace, sources: Sequence[Records], progress: P
     reading = ReadOptions(workspace.language, voter=options.voter, text_only=options.text_only, **given)
     sources = _once_each(sources)
     if options.split:  # they are read twice
-        sources = [each if path_of(each) or is_frame(each) else list(each) for each in sources]
+        sources = [list(each) if isinstance(each, Iterator) else each for each in sources]
     with workspace.database.write() as connection:
         known = labels.all_labels(connection)
         spans, classes = ([each.name for each in known if each.kind == kind] for kind in ("span", "class"))

@@ -1,22 +1,19 @@
 """Storing records as documents and votes."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlalchemy import Connection
 
-from fusen.core import IMPORTED, Annotation, Document, InputError, Label, Progress, Record, Vote, VoterKind, limits
-from fusen.core.batches import batches
+from fusen.core import IMPORTED, Annotation, Document, InputError, Label, Record, Vote, VoterKind, limits
 from fusen.core.errors import located
 from fusen.core.labels import check_name
 from fusen.formats import FORMATS, Losses
 from fusen.formats.lines import stem
 from fusen.project.pair_records import read_as_pair
-from fusen.project.workspace import Workspace
 from fusen.store import documents, labels, sources, state, votes
-from fusen.store.bulk import BATCH
 from fusen.text.cutting import Unit
 
 _TELLING_RECORDS = 20
@@ -192,20 +189,3 @@ class Import:
             if ("span", "") in used and vote.kind != "rule":
                 raise InputError("a span has no label. Only --weak votes may leave the type open.")
             return replace(vote, annotation=self._spellings(annotation))
-
-
-def import_records(
-    workspace: Workspace,
-    files: Iterable[tuple[str, Iterable[Record]]],
-    options: ImportOptions,
-    progress: Progress,
-) -> ImportReport:
-    """Import the records of each named file, in one transaction."""
-    with workspace.database.write() as connection:
-        run = Import(connection, options)
-        least = 4_000_000 // BATCH
-        for origin, records in files:
-            for batch in batches(records, 4_000_000, lambda record: max(least, len(record.document.text))):
-                run.add(origin, batch)
-                progress(len(batch))
-        return run.report

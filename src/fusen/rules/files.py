@@ -9,14 +9,16 @@ from pathlib import Path
 from fusen.core import InputError, Label, LabelKind
 from fusen.core.errors import located
 from fusen.formats import ReadOptions
-from fusen.formats.lines import file_name, read_lines
-from fusen.formats.tables import read_table
+from fusen.formats.lines import extension, file_name, read_lines
+from fusen.formats.rows import TABLE_EXTENSIONS
+from fusen.formats.tables import below_title, heading, read_table
 from fusen.rules.conditions import PairList, WordList
 from fusen.rules.declarative import Rule, named_list
 from fusen.rules.matrix import check_unique_names
 from fusen.rules.parsing import NAME, STRING, unquoted
 
-_PAIR_HEADINGS = ("x", "y", "head", "tail")
+_PAIR_NAMES = (("x", "y"), ("head", "tail"))
+_PAIR_HEADINGS = {name for names in _PAIR_NAMES for name in names}
 _LIST = re.compile(rf"(?P<kind>words|pairs)\s+(?P<name>{NAME})\s*=\s*(?P<value>.*)")
 _FILE = re.compile(rf"file\(\s*({STRING})\s*\)")
 _STRINGS = re.compile(rf"(?:(?:{STRING})\s*[,，、]?\s*)++")
@@ -27,21 +29,27 @@ _RULE = re.compile(
 
 
 def read_pairs(path: Path, options: ReadOptions = ReadOptions()) -> list[tuple[str, str]]:
-    """The first two columns of a CSV or TSV file. A header, if there is one, names them X and Y, or head and tail."""
+    """The first two columns of a table. A header, if there is one, names them X and Y, or head and tail."""
     table = read_table(path, options, _PAIR_HEADINGS)
-    rows = list(table.rows)
-    # A name such as "Head" in one of the first rows does not make a header.
-    if table.header and not {cell.strip().lower() for cell in table.header[:2]} <= set(_PAIR_HEADINGS):
-        rows = list(read_table(path, options, ()).rows)
-    for line, cells in rows:
-        if len(cells) < 2 or not (cells[0].strip() and cells[1].strip()):
-            raise InputError(f"{table.name}, line {line}: a pair needs two cells, divided by a comma or a tab.")
-    head = int([cell.strip().lower() for cell in table.header or ()][:2] in (["y", "x"], ["tail", "head"]))
-    return [(cells[head].strip(), cells[1 - head].strip()) for _, cells in rows]
+    header = [heading(cell) for cell in table.header or ()]
+    columns = next(([*map(header.index, names)] for names in _PAIR_NAMES if set(names) <= set(header)), None)
+    if columns is None:  # a name such as "Head" in one of the first rows does not make a header
+        table, columns = read_table(path, options, ()), [0, 1]
+        table = replace(table, rows=below_title(table.rows))
+    pairs = []
+    for line, cells in table.rows:
+        head, tail = (cells[at].strip() if at < len(cells) else "" for at in columns)
+        if not (head and tail):
+            raise InputError(f"{table.place(line)}: a pair needs two cells, divided by a comma or a tab.")
+        pairs.append((head, tail))
+    return pairs
 
 
 def read_words(path: Path, options: ReadOptions = ReadOptions()) -> list[str]:
-    """One term a line."""
+    """One term a line, or in a workbook or CSV file a cell."""
+    if extension(file_name(path, options)) in TABLE_EXTENSIONS:
+        cells = (cell for _, row in read_table(path, options, ()).rows for cell in row)
+        return [cell.strip() for cell in cells if cell.strip()]
     return [line.strip() for line in read_lines(path, options) if line.strip()]
 
 
