@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from harness import cached_featurizer, language_of, load, report, run_peer, shuffled, timed
 
 from fusen.consensus.spans import Ballot, Poll, consolidate_spans
-from fusen.encoder import DEFAULT_ENCODER, EncoderSpec, open_encoder
+from fusen.encoder import default_encoder, open_encoder
 from fusen.learn import Featurizer, TrainingSet, fit_tagger
 from fusen.learn.personal import fit_shared
 from fusen.learn.tags import BEGIN, OUTSIDE, SINGLE, TagSet
@@ -141,7 +141,7 @@ def speed(names):
     header = ["set", "Fusen s", "crowd-kit s", "×", "its fit alone, s", "×", "Fusen F1", "crowd-kit F1"]
     report("From votes alone, spans in and spans out", header, rows)
     crowd = Crowd.load(names[0])
-    featurize = Featurizer(language_of(crowd.name), open_encoder(EncoderSpec(DEFAULT_ENCODER)))
+    featurize = Featurizer(language_of(crowd.name), open_encoder(default_encoder(language_of(crowd.name))))
     polls, encoding = timed(crowd.polls, featurize)
     found, seconds = timed(fusen, polls, crowd.labels)
     row = [crowd.name, encoding, seconds, encoding + seconds, f1(crowd.records, found)]

@@ -5,7 +5,7 @@ from hypothesis import settings
 from postgres import programs, running_postgres
 
 from fusen import Project
-from fusen.encoder import DEFAULT_ENCODER, EncoderError, EncoderSpec, open_encoder
+from fusen.encoder import EncoderError, default_encoder, open_encoder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -23,7 +23,7 @@ def pytest_runtest_makereport(item, call):
 @pytest.fixture(scope="session")
 def encoder():
     try:
-        return open_encoder(EncoderSpec(DEFAULT_ENCODER))
+        return open_encoder(default_encoder("en"))
     except EncoderError as error:
         pytest.skip(str(error))
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from fusen.masking import mask
     from fusen.project import Project
     from fusen.project.frames import to_pandas
+    from fusen.project.simulating import simulate
     from fusen.rules import against, rule
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "load",
     "mask",
     "rule",
+    "simulate",
     "to_pandas",
 ]
 
@@ -37,6 +39,7 @@ _LAZY = {
     "against": "fusen.rules",
     "load": "fusen.integrations.extractor",
     "mask": "fusen.masking",
+    "simulate": "fusen.project.simulating",
     "to_pandas": "fusen.project.frames",
     "rule": "fusen.rules",
 }

@@ -20,7 +20,8 @@ LEAST = {
     "GET /api/progress, GET /api/jobs/{job}, POST /api/jobs/{job}, GET /api/cross-evaluation.svg, GET /api/team, "
     "GET /api/agreement.svg, GET /api/assignment, GET /api/review, POST /api/review, GET /api/review/queue, "
     "POST /api/review/undo, GET /api/rules, PUT /api/rules, DELETE /api/rules, POST /api/rules/preview, "
-    "GET /api/rules/examples, GET /api/rules/terms, PUT /api/word-lists, GET /api/metadata",
+    "GET /api/rules/examples, GET /api/rules/terms, PUT /api/word-lists, GET /api/metadata, GET /concordance, "
+    "GET /api/concordance/recurring, GET /api/concordance, POST /api/concordance",
 }
 
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from fusen.cli import data, explaining, masking, models, projects, serving, sources, studies, team
+from fusen.cli import data, explaining, masking, models, projects, serving, simulating, sources, studies, team
 from fusen.core import FusenError
 from fusen.core.garbage import seldom_collecting
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (serving, projects, data, models, sources, explaining, studies, team, masking):
+for module in (serving, projects, data, models, sources, explaining, studies, simulating, team, masking):
     app.add_typer(module.commands)
 
 

@@ -29,7 +29,7 @@ def init(
     ] = None,
     template: Annotated[str | None, typer.Option(metavar="pii", help="Set up for masking personal data.")] = None,
     kinds: Annotated[list[str] | None, typer.Option(metavar="PERSON,PHONE", help="Its kinds, if not all.")] = None,
-    encoder: Annotated[str | None, typer.Option(help="A Hugging Face name, a folder, or 'none'.")] = None,
+    encoder: Annotated[str | None, typer.Option(help="A Hugging Face name, a folder, 'accurate' or 'none'.")] = None,
     db: Annotated[str | None, _DATABASE] = None,
 ) -> None:
     """Create a project."""

@@ -71,7 +71,7 @@ def remove(folder: Folder, name: Name) -> None:
 def token(
     folder: Folder,
     name: Annotated[str, typer.Argument(metavar="[NAME]")] = "owner",
-    predict_only: Annotated[bool, typer.Option("--predict-only", help="It can call /api/predict alone.")] = False,
+    predict_only: Annotated[bool, typer.Option("--predict-only", help="It can only ask for predictions.")] = False,
     revoke: Annotated[str | None, typer.Option(metavar="ID", help="End this token instead.")] = None,
     as_json: Json = False,
 ) -> None:

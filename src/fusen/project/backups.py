@@ -13,7 +13,7 @@ from pathlib import Path
 from fusen.core import InputError, Progress
 from fusen.core.files import replacing
 from fusen.project.locations import new_database
-from fusen.project.settings import FILE, NO_ENCODER, Settings
+from fusen.project.settings import FILE, Settings
 from fusen.project.workspace import Workspace
 from fusen.store import trainings
 from fusen.store.copying import copy_rows
@@ -45,8 +45,9 @@ def _copy_project(workspace: Workspace, folder: Path, progress: Progress) -> Non
         with suppress(FileNotFoundError):
             shutil.copytree(model := workspace.models.folder(version), folder / model.relative_to(workspace.root))
         copy_rows(source, target, progress)
-    encoder = workspace.encoder_spec.source if workspace.encoder_spec else NO_ENCODER  # a folder, in full
-    replace(workspace.settings, database=None, encoder=encoder).write(folder)
+    settings, spec = replace(workspace.settings, database=None), workspace.encoder_spec
+    # An encoder's folder is not copied, and a relative name for it would not hold in another place.
+    (replace(settings, encoder=spec.source) if spec and Path(spec.source).is_absolute() else settings).write(folder)
 
 
 def backup(workspace: Workspace, output: Path, progress: Progress) -> None:

@@ -11,6 +11,7 @@ from fusen.core import Annotation, InputError, Progress, Span, Vote, no_progress
 from fusen.core.batches import batches
 from fusen.metrics import Evaluation
 from fusen.project.elections import Election
+from fusen.project.mentions import respecting, verdicts_in
 from fusen.project.snapshot import Row, Snapshot, without_gold
 from fusen.project.span_polls import decide_spans
 from fusen.project.workspace import EncoderGetter, Workspace
@@ -55,7 +56,10 @@ def derive(
     voters = [_on_spans(name, each) for name, each in habits.items()]
 
     def spans_of(row: Row) -> tuple[Span, ...] | None:
-        return spans[row[0].key].spans if row[0].key in spans else _by_people(row[1]).spans
+        found = spans[row[0].key].spans if row[0].key in spans else _by_people(row[1]).spans
+        if verdicts_in(row[1]) and _by_people(row[1]).spans is None:
+            return respecting(row[1], found or ()) or None
+        return found
 
     elections = [Election(snapshot, kind, spans_of) for kind in ("relation", "class")]
     winners = []

@@ -79,10 +79,12 @@ def progress(workspace: Workspace) -> dict[str, Any]:
         reports = trainings.spread(connection, _GOLD_POINTS)
         uses = tallies.uses_by_people(connection)
         declared = labels.all_labels(connection)
+        estimate = state.get(connection, "estimate")
         skipped = documents.count(connection, "skipped")
     on_gold = {report["answered"]: report["gold_f1"] for report in reports if report["gold_f1"] is not None}
     return status(workspace) | {
         "skipped": skipped,
+        "estimate": estimate,
         "median_seconds": seconds[len(seconds) // 2] if seconds else None,
         "labels": [{"name": each.name, "kind": each.kind, "count": uses[each.kind, each.name]} for each in declared],
         "suggestion_curve": [{"documents": end, **each.to_json()} for end, each in zip(ends, scores, strict=True)],

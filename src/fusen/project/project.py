@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from fusen.core import Annotation, InputError, Label, LabelKind, NotFoundError, Progress, Record, Span, no_progress
 from fusen.core.batches import counted
 from fusen.core.languages import check_language
-from fusen.encoder import DEFAULT_ENCODER, Encoder, is_prepared
+from fusen.encoder import Encoder, is_prepared
 from fusen.formats import ReadOptions, WriteOptions
 from fusen.metrics import Evaluation, HeatMap
 from fusen.project import answering, backups, jobs, overview, reading, settings
@@ -45,11 +45,13 @@ if TYPE_CHECKING:
     from fusen.learn import Model
     from fusen.project.applying import Applied
     from fusen.project.auditing import Audit
+    from fusen.project.concordance import Concordance
     from fusen.project.consolidating import ConsensusReport
     from fusen.project.explaining import Explained
     from fusen.project.label_studio import LabelStudio
     from fusen.project.masking import Masking
     from fusen.project.rulebook import Rulebook
+    from fusen.project.simulating import Simulation
     from fusen.project.source_stats import Stats
     from fusen.project.sourcing import Sources
     from fusen.project.studies import Study
@@ -89,7 +91,7 @@ class Project:
         encoder: PathLike | None = None,
         db: str | None = None,
     ) -> Self:
-        """Create a project. `encoder` is a Hugging Face name, a folder, or "none"; `db` a PostgreSQL URL.
+        """Create a project. `encoder` is a Hugging Face name, a folder, "accurate" or "none"; `db` a PostgreSQL URL.
 
         The `template` "pii" sets it up for masking all kinds of personal data, or the given `kinds`.
         """
@@ -108,8 +110,8 @@ class Project:
         root.mkdir(parents=True, exist_ok=True)
         with new_database(root, db) as (_, database):
             pass
-        source = Path(encoder).resolve() if encoder and Path(encoder).is_dir() else encoder or DEFAULT_ENCODER
-        settings.Settings(language, os.fspath(source), database=database).write(root)
+        source = Path(encoder).resolve() if encoder and Path(encoder).is_dir() else encoder
+        settings.Settings(language, os.fspath(source) if source else None, database=database).write(root)
         project = cls(root)
         for label in declared:
             if all(fold(label.name) != fold(each.name) for each in project.scheme.labels(label.kind)):
@@ -286,6 +288,13 @@ class Project:
         jobs.finish(self._workspace, "label_errors", suspects)
         return suspects
 
+    @staticmethod
+    def simulate(source: Records, test: Records, lang: str, budget: int, **options: Any) -> "Simulation":
+        """Replay labelled records as the annotator of a scratch project; see `fusen.simulate`."""
+        from fusen.project.simulating import simulate
+
+        return simulate(source, test, lang, budget, **options)
+
     def request(self, job: jobs.Job) -> None:
         """Ask the background trainer for long work."""
         jobs.request(self._workspace, job)
@@ -321,6 +330,13 @@ class Project:
         from fusen.project.label_studio import LabelStudio
 
         return LabelStudio(self._workspace, self)
+
+    @cached_property
+    def concordance(self) -> "Concordance":
+        """A recurring mention in all its documents, to accept or reject at once."""
+        from fusen.project.concordance import Concordance
+
+        return Concordance(self._workspace)
 
     @cached_property
     def terms(self) -> "Terms":

@@ -16,7 +16,7 @@ from fusen.core import FusenError, no_progress
 from fusen.core.garbage import seldom_collecting
 from fusen.core.logs import log_without_text
 from fusen.encoder import Encoder, EncoderError, EncoderSpec, is_prepared, open_encoder
-from fusen.project import jobs, planning, training
+from fusen.project import estimating, jobs, planning, training
 from fusen.project.freshness import apply_sources, consensus_is_stale, is_quick
 from fusen.project.label_errors import label_errors
 from fusen.project.studies import Study
@@ -80,6 +80,9 @@ class Trainer:
                 self._do(waiting[0], encoder)
             elif (retrained_last or not changed) and self._consolidation_is_due():
                 self._consolidate(encoder)
+            elif (retrained_last or not changed) and not self._error and estimating.is_due(self._workspace):
+                self._report("studying")
+                estimating.refresh_estimate(self._workspace, encoder)
             elif changed:
                 self._error, self._pool_can_grow, self._retrained_last = None, False, True
                 self._follow_changes(changes, encoder)
@@ -121,7 +124,7 @@ class Trainer:
     def _train(self, encoder: Encoder | None, quick: bool) -> None:
         self._report("training" if quick else "consolidating")
         with suppress(training.NothingToLearnError):
-            training.train(self._workspace, encoder, self._encoder_error, quick)
+            training.train(self._workspace, encoder, self._encoder_error, quick, bounded=True)
 
     def _plan(self, encoder: Encoder | None) -> None:
         self._report("choosing")

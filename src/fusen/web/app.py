@@ -1,10 +1,12 @@
 """The application: its routes, and how errors become replies."""
 
 from collections.abc import Iterable
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from pkgutil import iter_modules
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
@@ -17,22 +19,7 @@ from fusen.project.answering import ConflictError
 from fusen.project.project import NoModelError
 from fusen.project.scheme import LabelInUseError
 from fusen.project.users import ATTEMPT_SECONDS, SignInError, TooManyAttemptsError
-from fusen.web import pages
-from fusen.web.api import (
-    accounts,
-    audit,
-    data,
-    health,
-    label_studio,
-    labelling,
-    masking,
-    model,
-    review,
-    rules,
-    scheme,
-    sources,
-    team,
-)
+from fusen.web import api, pages
 from fusen.web.api.shapes import Json
 from fusen.web.guard import LOOPBACK, Guard, host_name
 
@@ -81,24 +68,9 @@ def create_app(
     for kind in (HTTPException, RequestValidationError, UnicodeError, FusenError, OSError):
         app.add_exception_handler(kind, _refuse)
 
-    api = APIRouter(prefix="/api")
-    for module in (
-        health,
-        labelling,
-        model,
-        data,
-        scheme,
-        sources,
-        rules,
-        review,
-        team,
-        accounts,
-        masking,
-        audit,
-        label_studio,
-    ):
-        api.include_router(module.router)
-    app.include_router(api)
+    for module in iter_modules(api.__path__):
+        if router := getattr(import_module(f"{api.__name__}.{module.name}"), "router", None):
+            app.include_router(router, prefix="/api")
     app.include_router(pages.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     return app

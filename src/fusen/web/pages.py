@@ -19,6 +19,7 @@ router = APIRouter(include_in_schema=False)
 PAGES: dict[str, tuple[str, Access]] = {
     "/": ("annotate", "annotator"),
     "/documents": ("documents", "reviewer"),
+    "/concordance": ("concordance", "reviewer"),
     "/labels": ("labels", "owner"),
     "/sources": ("sources", "owner"),
     "/rules": ("rules", "reviewer"),
