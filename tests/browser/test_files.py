@@ -28,7 +28,7 @@ def test_a_spreadsheet_is_previewed_asked_about_imported_and_filtered(new_projec
     shown = preview(page, tmp_path / "報告.csv")
     expect(shown).to_contain_text("Which column holds the text?")
     expect(page.locator("#import")).to_be_disabled()
-    expect(page.locator("[name=encoding] option:checked")).to_have_text("cp932 (recognised)")
+    expect(page.locator("[name=encoding] option:checked")).to_have_text("Auto: cp932")
     shown.get_by_role("button", name="本文").click()
     expect(shown.locator(".excerpt")).to_have_text(["雨が降った。風も吹いた。", "晴れた。"])
     page.select_option("[name=split]", "sentences")
@@ -80,7 +80,7 @@ def test_other_tools_files_and_what_each_side_loses(project, visit, tmp_path):
     confirm(page, 1)
     assert list(map(found, project.records())) == [[("東京", "LOC")], [("Ada", "PER"), ("Bo", "PER")]]
 
-    expect(page.locator("#export-losses")).to_contain_text("holds everything")
+    expect(page.locator("#export-losses")).to_contain_text("Nothing is lost")
     page.select_option("#export [name=format]", "conll")
     page.select_option("#export [name=scheme]", "bioes")
     expect(page.locator("#export-losses")).to_contain_text("1 relations")

@@ -102,7 +102,10 @@ def test_votes_follow_changes_and_deletions(project):
 
     assert after(event("ANNOTATION_CREATED", words=["Ada"])) == {"2": ["Ada"]}
     assert after(event("ANNOTATION_CREATED", 2, 3, ["Bo"])) == {"2": ["Ada"], "3": ["Bo"]}
-    assert after(event("ANNOTATION_UPDATED")) == {"2": [], "3": ["Bo"]}
+    choice = {"from_name": "topic", "to_name": "body", "type": "choices", "value": {"choices": ["science"]}}
+    for result, classes in [([choice], ("science",)), ([], None)]:
+        assert after(event("ANNOTATION_UPDATED", result=result)) == {"2": [], "3": ["Bo"]}
+        assert next(project.records()).annotation.classes == classes
     assert after(event("ANNOTATION_CREATED", 3, 2, ["Ada"])) == {"2": ["Ada"], "3": ["Bo"]}
     assert after(deletion(1, 99)) == {"2": ["Ada"], "3": ["Bo"]}
     assert after(event("ANNOTATION_UPDATED", 2, 3, was_cancelled=True)) == {"2": ["Ada"]}

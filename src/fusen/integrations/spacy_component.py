@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, SpanGroup, Token
 from spacy.tokens import Span as TokenSpan
 from spacy.util import filter_spans
 
@@ -23,7 +23,7 @@ from fusen.core.batches import batches
 if TYPE_CHECKING:
     from fusen.integrations.extractor import Extractor
 
-_COPIED = ["TAG", "POS", "DEP", "SENT_START", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
+_COPIED: list[int | str] = ["TAG", "POS", "DEP", "SENT_START", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
 
 
 def _relations(doc: Doc) -> list[tuple[TokenSpan, TokenSpan, str]]:
@@ -38,13 +38,19 @@ Doc.set_extension("fusen_relations", getter=_relations, force=True)
 
 def _span(doc: Doc, span: Span) -> TokenSpan:
     # Tokens are split to fit, so this widens a span only if a later component has merged them.
-    return doc.char_span(span.start, span.end, span.label, alignment_mode="expand")
+    found = doc.char_span(span.start, span.end, span.label, alignment_mode="expand")
+    assert found is not None
+    return found
+
+
+def _inside(token: Token, edges: set[int]) -> list[int]:
+    return [at for at in range(1, len(token)) if token.idx + at in edges]
 
 
 def _split_tokens(doc: Doc, spans: Iterable[Span]) -> None:
     """Cut each token inside which a span starts or ends. Its first piece keeps its place in the parse."""
     edges = {edge for span in spans for edge in (span.start, span.end)}
-    inside = {token: at for token in doc if (at := [at for at in range(1, len(token)) if token.idx + at in edges])}
+    inside = {token: cuts for token in doc if (cuts := _inside(token, edges))}
     if not inside:
         return
     # spaCy leaves a new piece with the next token's attributes, and span groups with their old token numbers.

@@ -12,9 +12,8 @@ from fusen.core import Annotation, Document, InputError, Label, Record, Vote
 from fusen.core.errors import located
 from fusen.formats import Losses
 from fusen.formats.label_configs import Controls, parse_label_studio_config
-from fusen.formats.label_studio import OURS
 from fusen.formats.label_studio_results import annotation_of, results_of
-from fusen.formats.records import LENIENT, Id, RecordBuilder
+from fusen.formats.records import LENIENT, OURS, Id, RecordBuilder
 from fusen.project.parts import stored_as
 from fusen.project.workspace import Workspace
 from fusen.store import state, votes
@@ -40,6 +39,7 @@ class Answer(TypedDict):
     completed_by: NotRequired[Id | None]
     result: NotRequired[list[Any] | None]
     was_cancelled: NotRequired[bool]
+    ground_truth: NotRequired[bool]
 
 
 class Origin(TypedDict):
@@ -83,7 +83,7 @@ def _as_configured(annotation: Annotation, labels: list[Label]) -> Annotation:
 
 def _prediction(annotation: Annotation, text: str, controls: Controls, version: str) -> dict[str, Any]:
     """Its score is that of its most doubtful label, by which Label Studio can order the tasks."""
-    scores = [each.score for each in (*(annotation.spans or ()), *(annotation.relations or ()))]
+    scores = [span.score for span in annotation.spans or ()] + [link.score for link in annotation.relations or ()]
     scores += [annotation.class_score] if annotation.classes else []
     score = min((score for score in scores if score is not None), default=None)
     return {"model_version": version, "score": score, "result": results_of(annotation, text, controls)}
@@ -127,6 +127,7 @@ class LabelStudio:
 
     def _store(self, origin: Origin, task: Task, answer: Answer) -> int:
         record = _record(origin, task, answer)
+        self._withdraw(origin, answer)  # else an import would keep a class that the person has since taken off
         try:
             report = self._project.import_([record], name=ORIGIN)
         except InputError:  # a task's number may be the id of another text
@@ -176,4 +177,4 @@ def _record(origin: Origin, task: Task, answer: Answer) -> Record:
     annotation = Annotation(
         said.spans or (() if controls.spans else None), said.relations or (() if relates else None), said.classes
     )
-    return replace(bare, annotation=annotation)
+    return replace(bare, annotation=annotation, gold=answer.get("ground_truth", False))

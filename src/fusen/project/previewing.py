@@ -1,11 +1,12 @@
 """What an import would read, without storing any of it."""
 
 from collections import Counter
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from fusen.core import InputError, LabelKind, Record
+from fusen.core import InputError, Label, LabelKind, Record
 from fusen.core.errors import located
 from fusen.formats import AmbiguityError, Losses, ReadOptions, describe, read_labels, read_records
 from fusen.formats.records import record_to_json
@@ -41,7 +42,7 @@ def _shown(records: list[Record]) -> list[dict[str, Any]]:
     ]
 
 
-def _contents(path: Path, options: ReadOptions, split: Unit | None) -> dict[str, Any]:
+def _contents(path: Path, options: ReadOptions, split: Unit | None, known: Sequence[Label]) -> dict[str, Any]:
     losses, cutter = Losses(), Cutter(split)
     records, complete = _start(path, options, losses)
     if options.text_only:
@@ -51,7 +52,7 @@ def _contents(path: Path, options: ReadOptions, split: Unit | None) -> dict[str,
     for record in records:
         with located(record.place):
             parts += cutter.parts(record)
-    declared = [] if options.text_only else read_labels(path, options)
+    declared = [] if options.text_only else read_labels(path, options, known, losses)
     labels: Counter[tuple[LabelKind, str]] = Counter({(label.kind, label.name): 0 for label in declared})
     labels.update(used for record in records for used in record.annotation.labels() if used[1])
     voters = Counter(record.worker for record in records if record.worker and record.annotation.judged)
@@ -66,15 +67,17 @@ def _contents(path: Path, options: ReadOptions, split: Unit | None) -> dict[str,
     }
 
 
-def preview(path: Path, options: ReadOptions, split: Unit | None = None) -> dict[str, Any]:
+def preview(path: Path, options: ReadOptions, split: Unit | None = None, known: Sequence[Label] = ()) -> dict[str, Any]:
     """How the file is read, with its `contents`; or with a `question` or an `error` if it cannot be read so.
 
-    The counts of a large file are those of its start, and `complete` is then false.
+    `known` are the project's labels. The counts of a large file are those of its start, and `complete` is then false.
     """
     found: dict[str, Any] = {}
+    if len(spans := [label.name for label in known if label.kind == "span"]) == 1:
+        options = replace(options, span_label=options.span_label or spans[0])
     try:
         found |= asdict(describe(path, options))
-        return found | {"contents": _contents(path, options, split)}
+        return found | {"contents": _contents(path, options, split, known)}
     except AmbiguityError as error:
         question = {"option": error.option, "choices": list(map(asdict, error.choices)), "message": str(error)}
         return found | {"question": question}

@@ -120,7 +120,8 @@ async def add_file(request: Request, folder: Waiting, name: Name) -> None:
 def preview_upload(project: TheProject, folder: Waiting, options: Options) -> Response:
     """How the files are read, with their `contents`, a `question` that an option answers, or an `error`."""
     path, name = options.source(folder)
-    return Json(preview(path, ReadOptions(project.language, **options.reading(name)), options.split))
+    reading = ReadOptions(project.language, **options.reading(name))
+    return Json(preview(path, reading, options.split, project.scheme.labels()))
 
 
 @router.post("/uploads/import", dependencies=OWNERS)

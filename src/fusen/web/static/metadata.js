@@ -11,7 +11,7 @@ function entry([key, value]) {
   return h("span", {}, h("i", {}, key), " ", written.slice(0, LONGEST));
 }
 
-export function metaLine({ _part: part, ...meta } = {}) {
+export function metaLine({ _part: part, fusen_sources, ...meta } = {}) {
   const entries = Object.entries(meta).slice(0, SHOWN).map(entry);
   if (part?.of) entries.unshift(h("span", {}, _("part {number} of {of}", part)));
   return entries.length > 0 && h("small", { class: "meta-line" }, entries);

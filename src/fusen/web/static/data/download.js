@@ -17,11 +17,12 @@ function options() {
   return Object.fromEntries(new FormData(form));
 }
 
-const verdict = (title, losses) => lossList(title, losses) || h("p", { class: "good" }, _("This format holds everything in the project."));
+const verdict = (title, losses) => lossList(title, losses) || h("p", { class: "good" }, _("Nothing is lost in this format."));
 
 export const showLosses = latestOnly(
   async (always = false) => {
     const query = options();
+    if (query.format === "jsonl" && query.masked !== "true") return verdict("", []);
     replace(shown, h("p", { class: "muted", "aria-busy": "true" }, _("Checking what this format can hold")));
     if (!always && (await api("GET", "status")).documents > COUNTED_UP_TO) {
       return h("button", { type: "button", onclick: () => showLosses(true) }, _("Check what would be lost"));

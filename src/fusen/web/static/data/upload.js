@@ -24,7 +24,7 @@ function setBusy(busy) {
 
 /** A menu's first entry leaves the choice to Fusen, and says what that was. */
 function showChoice(menu, found, relevant = true) {
-  menu.options[0].textContent = found && !menu.value ? _("{found} (recognised)", { found }) : _("Auto");
+  menu.options[0].textContent = found && !menu.value ? _("Auto: {found}", { found }) : _("Auto");
   menu.closest("label").hidden = !relevant && !menu.value;
 }
 
@@ -34,7 +34,7 @@ function showReading({ format, encoding, columns = [], text_column, error }) {
     replace(menu, [...names].map((value) => h("option", { value, selected: value === menu.value }, value)));
   }
   showChoice(fields.format, [...fields.format.options].find((each) => each.value === format)?.textContent);
-  showChoice(fields.encoding, encoding, Boolean(encoding || error));
+  showChoice(fields.encoding, encoding?.replaceAll("_", "-"), Boolean(encoding || error));
   showChoice(fields.text_column, text_column, columns.length > 1);
   showChoice(fields.label_column, null, columns.length > 1);
 }
