@@ -9,7 +9,8 @@ from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 from uuid import uuid4
 
-from fusen.core import FusenError, InputError
+from fusen.core import FusenError
+from fusen.core.extras import require_extra
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -96,10 +97,9 @@ def connected(scheduler: str | None) -> Iterator[Cluster | None]:
     if scheduler is None:
         yield None
         return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs the cluster extra. In a clone: pip install '.[cluster]'") from None
+    require_extra("cluster", "--scheduler")
+    from distributed import Client
+
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError):

@@ -13,6 +13,7 @@ from fusen.core import Annotation, FusenError, Span, Vote, without_overlaps
 from fusen.core.batches import batches
 from fusen.encoder import EncoderError, is_prepared
 from fusen.learn import Features, Model, ModelError
+from fusen.project.mentions import respecting
 from fusen.project.snapshot import pairing_of
 from fusen.project.workspace import Workspace
 from fusen.sources.memory import Memory
@@ -103,7 +104,7 @@ class Suggester:
         ruled, hints = _from_rules(cast, with_consensus=not others)
         spans = offered.spans if answer.spans is None else answer.spans
         if spans is None:
-            spans = self._spans(tokens, read, [*(ruled.spans or ()), *hints], learnt=not others)
+            spans = respecting(cast, self._spans(tokens, read, [*(ruled.spans or ()), *hints], learnt=not others))
         if self._masks and answer.spans is None:
             spans = self._masks.suggest(text, spans)
         typed = tuple(span for span in spans if span.label)

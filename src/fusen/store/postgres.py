@@ -9,6 +9,7 @@ from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
 from fusen.core import InputError
+from fusen.core.extras import require_extra
 
 READ = ("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",)
 _ESCAPE = re.compile("\x01([\x01\x02])")
@@ -75,9 +76,7 @@ def connect(server: Server, wait_seconds: int, **options: Any) -> Engine:
     arguments: dict[str, object] = {"connect_timeout": 10, "client_encoding": "utf8", "application_name": "fusen"}
     arguments |= {"passfile": str(server.password_file)} if server.password_file.exists() else {}
     arguments = {name: value for name, value in arguments.items() if name not in url.query} | {"autocommit": True}
-    try:
-        engine = create_engine(url, connect_args=arguments, paramstyle="format", use_native_hstore=False, **options)
-    except ImportError:
-        raise InputError("PostgreSQL needs the postgres extra. In a clone: pip install '.[postgres]'") from None
+    require_extra("postgres", "PostgreSQL")
+    engine = create_engine(url, connect_args=arguments, paramstyle="format", use_native_hstore=False, **options)
     event.listen(engine, "connect", configure)
     return engine
