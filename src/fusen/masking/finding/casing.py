@@ -22,7 +22,7 @@ class Casing:
     """`rank` looks a word up in a cased model's vocabulary, which serves as a dictionary of both cases."""
 
     def __init__(self, rank: Callable[[str], int | None]) -> None:
-        self._knows = lambda word: rank(word) is not None
+        self._rank = rank
         self._is_ordinary = lru_cache(maxsize=50_000)(self._look_up)
 
     def restore(self, text: str) -> str:
@@ -35,6 +35,9 @@ class Casing:
             self._is_ordinary(word) and word not in words("en", "ordinary_names")
             for word in _LETTERS.findall(phrase.lower())
         )
+
+    def _knows(self, word: str) -> bool:
+        return self._rank(word) is not None
 
     def _line(self, line: regex.Match[str]) -> str:
         is_careful, is_shouted = bool(_CAPITAL_IN_SENTENCE.search(line[0])), line[0].isupper()
@@ -68,6 +71,8 @@ class Casing:
             return True
         if word in words("en", "given_names"):
             return False
+        if word.endswith(tuple(words("en", "medical_endings"))):
+            return True
         if self._knows(word) or self._knows(word.capitalize()):
             return self._knows(word)
         stem = _SUFFIX.sub("", word)

@@ -22,7 +22,7 @@ _NAMED = regex.compile(
     rf"|(?<=[我他她贵]姓)(?P<name>{_SURNAME})"
 )
 _ALSO_GRAMMAR = "向于应曾和常连解"
-_TITLE_AT_END = regex.compile(rf"(?r){listed('zh', 'honorifics', 'job_titles')}(?<![工总總])")
+_AFTER_NAME = regex.compile(rf"(?r){listed('zh', 'honorifics', 'job_titles')}|[的了是说谁你我他她吗呢]")
 _EPONYM = regex.compile(listed("zh", "eponymous"))
 _NATIONALITY = Pattern("NATIONALITY", rf"{listed('zh', 'peoples')}族|\p{{Han}}国(?=国?籍)", needs="族|籍")
 _NAME_TAGS = ("nr", "ns", "nt", "nz", "x")
@@ -50,8 +50,8 @@ def _fitted(tokens: Tokens, guess: Span) -> Span | None:
             end = tokens.ends[last]
         elif guess.label == "PERSON" and tokens.starts[last] - start >= 3:
             end = tokens.starts[last]
-    if guess.label == "PERSON" and (title := _TITLE_AT_END.match(tokens.text, start + 1, end)):
-        end = title.start()
+    if guess.label == "PERSON" and (after := _AFTER_NAME.match(tokens.text, start + 1, end)):
+        end = after.start()
     name = tokens.text[start:end]
     if len(name) == 1 and (guess.label != "PERSON" or name not in words("zh", "surnames")):
         return None

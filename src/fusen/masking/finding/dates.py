@@ -60,9 +60,11 @@ _DATES = [
             rf"(?<=\b(?i:in|since|until|from|of|during|born|circa|year|a|early|late) ){_YEAR}"
             rf"(?: ?(?:-|to) ?{_YEAR})?{END}{_AFTER}",
         ),
+        ("(?i)day", r"(?i)(?<=\b(?:on|last|next|this) )(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"),
         (_YEAR, rf"{_BEFORE}{_YEAR} ?- ?(?:{_YEAR}|(?=(?i:present|now)))(?!\d)"),
         ("年", rf"(?<!\d)(?:{_CJK_YEAR}|\d\d年(?= ?{_COUNT}月|生|出生))(?: ?{_COUNT} ?月(?:{_CJK_DAY}{_TIME})?)?"),
-        ("月", rf"(?<![\d{_NUMERAL}]){_COUNT} ?月{_CJK_DAY}"),
+        ("月", rf"(?<![\d{_NUMERAL}])(?:{_COUNT} ?月{_CJK_DAY}|{_MONTH}月(?![間间分齢龄]))"),
+        (rf"(?i){_MONTH_NAME}", rf"(?<=\b(?i:in|last|next|since|until) )(?=\p{{Lu}}\p{{Ll}})(?i:{_MONTH_NAME})\b"),
     ]
 ]
 _BIRTH_BEFORE = regex.compile(
@@ -102,5 +104,6 @@ AGES = [
         needs="[歳才岁歲]",
     ),
     Pattern("AGE", r"(?<=[\p{Han}ぁ-ゖ]{2}\()[1-9]\d(?=\)[はがをにのと、]|[・、,][男女])", needs=r"\(\d"),
+    Pattern("AGE", rf"{START}\d\d?(?=[Yy] ?/? ?[MF]{END})|(?<=\b[Aa]n? )[1-9]\d(?=[MF] (?:with|who|presents))"),
     Pattern("AGE", rf"(?<!\d)[1-9]0代(?!目)|生後 ?{_COUNT}(?:[かヶカヵ]月|日|週)", needs="代|生後"),
 ]

@@ -1,7 +1,8 @@
 """Names and addresses in Japanese or Chinese: the model's guesses, and the language's rules on top."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import regex
 
@@ -9,10 +10,17 @@ from fusen.core import Language, Span
 from fusen.core.batches import batches
 from fusen.masking.finding import chinese, japanese
 from fusen.masking.finding.guesser import Guesser
+from fusen.masking.finding.labels import read_label
+from fusen.masking.finding.names import could_be_name
+from fusen.masking.finding.patterns import GUESS
+from fusen.masking.finding.uniting import unite
 from fusen.text import tokenize
 
-_SENTENCE = regex.compile(r"[^\n。!?]{1,240}(?:[。!?]|$|(?<=[,、 ]))|[^\n。!?]{1,240}", regex.MULTILINE)
+_SENTENCE = regex.compile(r"(?m)[^\n。!?]{1,240}(?:[。!?]|$|(?<=[,、 ]))|[^\n。!?]{1,240}")
 _SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+_SPEAKER = regex.compile(r"(?m)(?<=^|\] ?|\d:\d\d )(?:(?P<pet_name>[ぁ-ゖー]{2,5})|[\p{Han}ぁ-ー]{1,6})(?=:)")
+_SET_APART = regex.compile(r"(?m)(?<=^|[(\t])\p{Han}{2,4}(?=$|[)\t\r])")
+_LIST_ITEM = regex.compile(r"、(?P<name>\p{Han}{2,3})[、和与及]")
 _BATCH_CHARACTERS = 8000  # each character's vector takes 3 kB until it is judged
 
 
@@ -26,19 +34,33 @@ class EastAsian:
         sentences = [[each for each in _SENTENCE.finditer(text) if _SCRIPT.search(each[0])] for text in texts]
         guesses: dict[str, list[Span]] = {}
         for batch in batches(dict.fromkeys(each[0] for text in sentences for each in text), _BATCH_CHARACTERS, len):
-            guesses.update(
-                zip(batch, self._guesser.guess([tokenize(each, self._language) for each in batch]), strict=True)
-            )
+            tokens = [tokenize(sentence, self._language) for sentence in batch]
+            guesses.update(zip(batch, self._guesser.guess(tokens), strict=True))
         found = []
         for text, parts in zip(texts, sentences, strict=True):
             guessed = [
-                replace(span, start=part.start() + span.start, end=part.start() + span.end)
+                Span(part.start() + span.start, part.start() + span.end, span.label, GUESS)
                 for part in parts
                 for span in guesses[part[0]]
-                if _SCRIPT.search(part[0], span.start, span.end)
+                if _SCRIPT.search(part[0], span.start, span.end)  # Latin names are left to the English model
             ]
-            found.append([_as_address(text, span) for span in self._rules(text, guessed)] if parts else [])
+            spans = [_as_address(text, span) for span in self._rules(text, [*guessed, *_standing_alone(text)])]
+            found.append([*spans, *_listed_with(text, unite(span for span in spans if span.label == "PERSON"))])
         return found
+
+
+def _standing_alone(text: str) -> Iterator[Span]:
+    """A chat's speaker, or a word in brackets or a cell of its own, gives the model no context to go by."""
+    for word in (*_SPEAKER.finditer(text), *_SET_APART.finditer(text)):
+        if not read_label(word[0]).meaning and (word.lastgroup == "pet_name" or could_be_name(word[0])):
+            yield Span(word.start(), word.end(), "PERSON", GUESS)
+
+
+def _listed_with(text: str, people: list[Span]) -> Iterator[Span]:
+    """What stands between two names in a list is a name."""
+    for before, after in pairwise(people):
+        if item := _LIST_ITEM.fullmatch(text, before.end, after.start):
+            yield Span(item.start("name"), item.end("name"), "PERSON", GUESS)
 
 
 def _as_address(text: str, span: Span) -> Span:

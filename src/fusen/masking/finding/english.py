@@ -85,6 +85,8 @@ class English:
         name, is_led = as_typed[span.start : span.end], bool(_LEADS_TO_NAME.match(as_typed, span.start))
         if len(name) == 2 and name.isupper():
             return name in ("UK", "US", "NY", "LA", "DC")
+        if len(name) <= 4 and name.isupper() and span.label != "PERSON":
+            return is_sure or any(self._model.rank(form) is not None for form in (name, name.title()))
         if self._casing.is_everyday(name):
             return " " in name and (is_sure or is_led)
         return span.label != "ORG" or not name.islower() or is_led or self._model.rank(name.title()) is not None

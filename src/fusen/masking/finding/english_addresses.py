@@ -10,11 +10,11 @@ import regex
 
 from fusen.core import Span
 from fusen.masking.finding.patterns import END, LATIN, SHAPED, START
-from fusen.masking.finding.vocabulary import listed
+from fusen.masking.finding.vocabulary import compiled, in_english
 
 
 def _any(*lists: str) -> str:
-    return rf"(?i:{listed('en', *lists)}){END}"
+    return rf"{in_english(*lists)}{END}"
 
 
 _ORDINAL = r"\d{1,3}(?:st|nd|rd|th)"
@@ -28,7 +28,7 @@ _STREET_NAME = rf"(?:{_WORD}{_SHORTENED}|{_ORDINAL})"
 _PROPER_NAME = rf"(?:(?:{_any('particles')} |[dl]'){{0,2}}{_PROPER}{_SHORTENED})"
 _STREET = r"(?i:street|st|road|rd|avenue|ave|boulevard|blvd|lane|ln|drive|terrace|crescent|highway|parkway)" + END
 _UNIT = (
-    rf"(?:{_any('units')}\.? ?#?(?:\d{{1,5}}[A-Za-z]?|[A-Z]-?\d{{0,4}})|#\d{{1,4}}(?:-\d{{1,4}}|[A-Za-z])?"
+    rf"(?:{_any('units')}\.? ?#?(?:\d{{1,5}}(?:-?[A-Za-z])?|[A-Z]-?\d{{0,4}})|#\d{{1,4}}(?:-\d{{1,4}}|[A-Za-z])?"
     rf"|{_ORDINAL} (?i:floor|fl)|\d{{1,3}}/?F){END}"
 )
 _BOX = r"(?i:(?:(?:g?p\.? ?o\.?|post|post office|(?:psc|unit) \d{1,5},?) ?box|private bag|postfach) \d{1,6})"
@@ -48,14 +48,14 @@ _UNMISTAKABLE = [
     rf"(?=(?i:ap|flat|suite|ste)){_UNIT}",
     _BOX,
 ]
-_ANCHOR = regex.compile(rf"{START}(?=\w|#)(?:{'|'.join(_UNMISTAKABLE)})")
-_ANNOUNCED = regex.compile(
+_ANCHOR = compiled(rf"{START}(?=\w|#)(?:{'|'.join(_UNMISTAKABLE)})")
+_ANNOUNCED = compiled(
     r"\b(?i:address(?:es)?\b[^\n.:\d]{0,30}?(?:\bis|\bto|\bwith|:)"
     r"|(?:li(?:ve[sd]?|ving)|resid(?:es?|ing)|located|is|arrived) (?:at|on|in)|(?:meet \w{2,3}|off) at"
     r"|(?:sen[dt]|ship(?:ped)?|deliver(?:ed)?|mail(?:ed)?|moved|return)(?: \w{2,10})? to)"
     rf"\s{{1,9}}(?P<value>(?:{_NUMBER} ){{1,2}}{_PROPER}|(?:{_PROPER_NAME} ){{1,3}}{_NUMBER})"
 )
-_CORNER = regex.compile(
+_CORNER = compiled(
     rf"(?i:(?:the )?(?:corner|intersection|junction) of)(?: (?:{_NUMBER}\.?|{_STREET_NAME})){{1,6}} (?:and|&)"
     rf"(?: (?:{_NUMBER}|{_PROPER_NAME}|{_any('street_after')})){{1,4}}(?<!\.)"
 )
@@ -78,22 +78,22 @@ _PARTS = [
     _any("street_after", "street_words"),
     rf"{_WORD}(?: {_WORD})?(?=,?\s{{1,3}}(?:\d{{4,5}}{END}|{_UNIT}))",  # any words that a postcode or unit follows
 ]
-_AFTER = regex.compile(rf"(?:{_GAP}(?!{_OTHER_MATTER})(?:{'|'.join(_PARTS)})){{0,16}}")
+_AFTER = compiled(rf"(?:{_GAP}(?!{_OTHER_MATTER})(?:{'|'.join(_PARTS)})){{0,16}}")
 
 # These are matched backwards, from the start of what is known to be an address.
-_NUMBERS_BEFORE = regex.compile(
+_NUMBERS_BEFORE = compiled(
     rf"(?r){START}(?<!\d[-:/.,])(?:(?:{_UNIT}(?:,? {_PROPER}){{0,3}}|{_NUMBER}\.?)(?:,? |{_NEW_LINE})){{0,3}}"
 )
-_STREET_BEFORE = regex.compile(
+_STREET_BEFORE = compiled(
     rf"(?r){START}(?:{_NUMBER}(?: {_STREET_NAME}){{1,5}}|(?:{_PROPER_NAME} ){{1,3}}(?:{_WORD} )?{_NUMBER}\.?"
     rf"(?: {_PROPER}){{0,3}})(?:,? |{_NEW_LINE})"
 )
-_NAME_BEFORE = regex.compile(
-    rf"(?r){START}(?:{_NUMBER} (?:{_PROPER_NAME} ){{1,3}}"
+_NAME_BEFORE = compiled(
+    rf"(?r){START}(?:(?:{_NUMBER}|One) (?:{_PROPER_NAME} ){{1,3}}"
     rf"|(?<=\p{{Ll}} )(?:(?:The )?(?:{_PROPER} ){{0,2}}{_PROPER}, )?(?:{_PROPER} ){{0,2}})"
 )
-_NUMBER_BEFORE = regex.compile(rf"(?r){START}(?<![-:/.,$]){_NOT_A_YEAR}{_NUMBER} ")
-_NUMBER_AFTER = regex.compile(rf",? {_NOT_A_YEAR}{_NUMBER}(?! (?!{_FILLER}|{_STREET})\p{{Ll}})")
+_NUMBER_BEFORE = compiled(rf"(?r){START}(?<![-:/.,$]){_NOT_A_YEAR}{_NUMBER} ")
+_NUMBER_AFTER = compiled(rf",? {_NOT_A_YEAR}{_NUMBER}(?! (?!{_FILLER}|{_STREET})\p{{Ll}})")
 
 
 def addresses(text: str) -> Iterator[Span]:

@@ -9,10 +9,10 @@ from fusen.core import Span
 from fusen.masking.finding.casing import MODAL_NAMES, Casing
 from fusen.masking.finding.names import NAME_WORD, NOT_A_NAME
 from fusen.masking.finding.patterns import END, GUESS, LATIN, START, Pattern
-from fusen.masking.finding.vocabulary import any_of, listed, words
+from fusen.masking.finding.vocabulary import any_of, compiled, in_english, listed, words
 
 _PROPER = rf"(?=\p{{Lu}}){NOT_A_NAME}(?:\p{{Lu}}\.(?= ?\p{{Lu}})|{NAME_WORD})(?![@\d])"
-_MORE = rf"(?:(?: (?:{listed('en', 'particles')} ){{0,2}}|(?<=\.)){_PROPER}){{0,3}}"
+_MORE = rf"(?:(?: (?:{in_english('particles')} ){{0,2}}|(?<=\.)){_PROPER}){{0,3}}"
 _NAME = rf"(?P<value>{_PROPER}{_MORE})"
 _NAME_IN_ANY_CASE = rf"(?P<value>{NOT_A_NAME}{NAME_WORD}(?: {listed('en', 'ordinary_names')}{END})?{_MORE})"
 _PLACES = words("en", "places") | {name.lower() for name in Locale("en").territories.values() if " " in name}
@@ -45,8 +45,8 @@ _LIKELY = [
     Pattern("PLACE", rf"\b(?i:{_LIVES_IN}) {_NAME}", GUESS),
 ]
 _EPONYM = regex.compile(rf"(?i)(?:'s)? {listed('en', 'eponymous')}\b|{listed('ja', 'eponymous')}")
-_REST_OF_NAME = regex.compile(rf"(?:-{NAME_WORD})?(?:\.(?<=\b\p{{Lu}}\.))?(?: \p{{L}}\.?(?= \p{{Lu}}))?{_MORE}")
-_INITIALS_BEFORE = regex.compile(rf"(?r){START}(?:\p{{Lu}}\. ?){{1,3}}")
+_REST_OF_NAME = compiled(rf"(?:-{NAME_WORD})?(?:\.(?<=\b\p{{Lu}}\.))?(?: \p{{L}}\.?(?= \p{{Lu}}))?{_MORE}")
+_INITIALS_BEFORE = regex.compile(rf"(?r){START}(?:(?:\p{{Lu}}\. ?){{1,3}}|\p{{L}}')")
 _WORD_BEFORE = regex.compile(rf"(?r){START}(?P<word>{NAME_WORD})(?: \p{{L}}\.?)?[ -]")
 _WORD_AFTER = regex.compile(rf"(?: \p{{L}}\.?)? (?P<word>{NAME_WORD})(?![:@\d])")
 

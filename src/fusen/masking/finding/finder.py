@@ -65,7 +65,7 @@ class Finder:
             {
                 value: span.label
                 for text, spans in zip(texts, found, strict=True)
-                for span in unite(spans)
+                for span in (*unite(each for each in spans if each.label == "PERSON"), *unite(spans))
                 for value in recurring_values(text, span, self.language)
             }
         )

@@ -14,14 +14,13 @@ from safetensors.numpy import load
 from fusen.core import Language, Span
 from fusen.core.arrays import Floats, Integers
 from fusen.encoder import EncoderSpec, open_encoder
-from fusen.masking.finding.patterns import GUESS
 from fusen.masking.finding.vocabulary import words
 from fusen.text import Tokens
 
 ENCODER = EncoderSpec("distilbert/distilbert-base-multilingual-cased", layers=4)
 CLASSES = ("", "PERSON", "ORG", "PLACE")
 TRAITS = 512
-_THRESHOLD = 0.4
+_THRESHOLD = 0.35  # under a half, as a miss costs more than a false find
 
 
 def traits(tokens: Tokens, language: Language) -> Integers:
@@ -57,13 +56,16 @@ class Guesser:
         logits = (
             np.maximum(around @ weights["window"] + weights["window_bias"], 0) @ weights["classes"] + weights["bias"]
         )
-        odds: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances: Floats = odds / odds.sum(axis=1, keepdims=True)
+        return chances
 
 
 def _spans(tokens: Tokens, chances: Floats) -> Iterator[Span]:
-    for is_named, run in groupby(range(len(tokens)), lambda index: chances[index, 0] < 1 - _THRESHOLD):
-        if is_named:
-            for best, same in groupby(run, lambda index: int(chances[index, 1:].argmax()) + 1):
-                indices = list(same)
-                yield tokens.span(indices[0], indices[-1] + 1, CLASSES[best], GUESS)
+    classes = np.where(1 - chances[:, 0] > _THRESHOLD, chances[:, 1:].argmax(axis=1) + 1, 0).tolist()
+    start = 0
+    for best, run in groupby(classes):
+        end = start + len(list(run))
+        if best:
+            yield tokens.span(start, end, CLASSES[best])
+        start = end

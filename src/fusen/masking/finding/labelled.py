@@ -29,18 +29,20 @@ _NUMBER_SHAPES = {
     "BIRTH_DATE": r"[MTSHR]?\d{1,8}(?:[-/. ]\d{1,4}){0,2}",
 }
 _WORD_SHAPES = {
-    "ADDRESS": r"(?:(?!\.(?<=\w{4}\.) |[,、]\p{Han})[^\s\"|;。@]| (?! )){1,160}+(?!@)",
-    "ORG": r"(?:(?!\. )[^\s\"|;。,、(]| (?! )){1,60}",
+    "ADDRESS": r"(?:(?!\.(?<=\w{4}\.) |[,、]\p{Han})[^\s\"|;。<@]| (?! )){1,160}+(?!@)",
+    "ORG": r"(?:(?!\. )[^\s\"|;。,、(<]| (?! )){1,60}",
     "PLACE": r"\p{L}{1,20}(?:[ -]\p{Lu}\p{L}{1,20}){0,3}",
     "NATIONALITY": r"\p{L}{1,20}(?:[ -]\p{Lu}\p{L}{1,20}){0,2}",
 }
 _SHAPES = {kind: regex.compile(shape) for kind, shape in (_NUMBER_SHAPES | _WORD_SHAPES).items()}
-_ACCOUNT_NAME = regex.compile(r"[!#-&*-+\--:<-{}~]{3,64}")
+_ACCOUNT_NAME = regex.compile(r"[!#-&*-+\--:=?-{}~]{3,64}")
 _NOTHING = regex.compile("(?i)" + "|".join(listed(language, "nothing") for language in LANGUAGES))
 _HAS_NUMBER = regex.compile(r"[\d〇一二三四五六七八九十]|^[A-Z]{8,11}$")
 
 _LABEL = regex.compile(r"(?r)[\p{L}#][\p{L}\d#_ ./()'・-]{0,39}")
-_SEPARATOR = regex.compile(r"""(?<=[\p{L}#.)\d])["'*]{0,2} {0,8}(?:(?P<plain>:(?!//|(?<=\d:)\d\d)|=)|[\t|]|[】\]]:?)""")
+_SEPARATOR = regex.compile(
+    r"""(?<=[\p{L}#.)\d])["'*]{0,2} {0,8}(?:(?P<plain>:(?!//|(?<=\d:)\d\d)|=)|[\t|>→]|[】\]]:?)"""
+)
 _OPENING = regex.compile(r"[ \t\"'「『*〒]{0,20}(?:\r?\n[ \t]{0,20}(?![^\n:]{1,20}:))?")
 _FIELD_END = regex.compile(r" ?(?:$|[\s,、;|/(<\"様殿]|さん|先生|医師|女士)")
 
@@ -64,7 +66,7 @@ def whole_cell(text: str, heading: str, offset: int = 0) -> Iterator[Span]:
     kind = "PERSON" if meaning == ROLE else meaning
     if kind not in KINDS or len(value) > (60 if kind == "PERSON" else 200):
         return
-    if not any(map(str.isalnum, value)) or _NOTHING.fullmatch(value) or _is_label(value):
+    if not any(map(str.isalnum, value)) or _NOTHING.fullmatch(value) or value == heading.strip():
         return
     lacks_number = kind in _NUMBER_SHAPES and kind != "ID" and not _HAS_NUMBER.search(value)
     if not lacks_number and (meaning != ROLE or could_be_name(value)):
@@ -95,12 +97,15 @@ def _fields(text: str) -> Iterator[Span]:
         end = separator.start()
         if not (written := _LABEL.match(text, max(0, end - 40), end)):
             continue
+        if text.endswith("</", 0, written.start()):  # a closing tag
+            continue
         label = read_label(written[0])
         start = _OPENING.match(text, separator.end()).end()
-        # A bar, tab or bracket also follows what is no label, so only an exact label counts there.
+        # A bar, tab, arrow or bracket also follows what is no label, so only an exact label counts there.
         if not separator["plain"] and len(written[0].strip()) > len(label.cue) + 10 * bool(label.cue):
             continue
-        if start < limit and (value := _value(text, label, start, limit)):
+        value = _value(text, label, start, limit) if start < limit else None
+        if value and (separator["plain"] or not _is_label(text[value.start : value.end])):  # or it is a header row
             yield value
         last_word = max(written.start(), text.rfind(" ", written.start(), end) + 1)
         cue_start = end - len(label.cue)
@@ -117,7 +122,7 @@ def _value(text: str, label: Label, start: int, limit: int) -> Span | None:
         shapes = [_SHAPES[kind], _ACCOUNT_NAME] if label.meaning == "ID" else [_SHAPES[kind]]
         end = max((found.end() for shape in shapes if (found := shape.match(text, start, limit))), default=start)
     value = text[start:end].rstrip(" .,、")
-    if len(value) < (3 if label.meaning == NUMBERED else 1) or _NOTHING.fullmatch(value) or _is_label(value):
+    if len(value) < (3 if label.meaning == NUMBERED else 1) or _NOTHING.fullmatch(value):
         return None
     return Span(start, start + len(value), kind, GUESS if label.meaning == NUMBERED else ANNOUNCED)
 

@@ -17,6 +17,7 @@ ROLE, NUMBERED, THING = "role", "numbered", "thing"
 _HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 _NOISE = regex.compile(r'\([^()]{0,20}\)|[\d\s*※?)\]】」"]+$|^[\s*"]+|必須|必填')
 _GAPS = regex.compile(r"[\s_.-]+")
+_PAIR = regex.compile(r" ?[/・] ?")
 _SPACED_OUT = regex.compile(r"(?<=[^\0-\x7f]) | (?=[^\0-\x7f])")
 
 
@@ -55,6 +56,8 @@ def read_label(label: str) -> Label:
     plain = _HUMP.sub(" ", PlainText(label[-80:]).text).lower()
     plain = _SPACED_OUT.sub("", _GAPS.sub(" ", _NOISE.sub("", plain) or plain).strip())
     rest, last = _split(plain)
+    if not last.meaning and len(pair := _PAIR.split(plain)) == 2 and _split(pair[0])[1].meaning in KINDS:
+        return Label(_split(pair[0])[1].meaning, plain)  # "age/sex"
     if last.meaning not in KINDS and " of " in plain:
         head, _, owner = plain.partition(" of ")
         rest, last = _split(f"{owner} {head}")

@@ -3,15 +3,15 @@
 import regex
 
 from fusen.masking.finding.patterns import END, LATIN
-from fusen.masking.finding.vocabulary import listed, words
+from fusen.masking.finding.vocabulary import compiled, in_english, listed, words
 from fusen.text import tokenize
 
 NAME_WORD = rf"[{LATIN}]{{1,30}}(?:['-](?!ll|re|ve)[{LATIN}]{{2,30}}){{0,3}}(?![{LATIN}])"
-NOT_A_NAME = rf"(?!(?i:{listed('en', 'function', 'roles', 'titles')}){END}(?!-|(?<=\b\w)\.))"
+NOT_A_NAME = rf"(?!{in_english('function', 'roles', 'titles')}{END}(?!-|(?<=\b\w)\.))"
 HONORIFIC = rf"(?:{listed('ja', 'honorifics')}|{listed('zh', 'honorifics')})"
 
 _PART = rf"(?:\p{{L}}\.(?= ?\p{{L}})|{NAME_WORD})"
-_LATIN_NAME = regex.compile(
+_LATIN_NAME = compiled(
     rf"(?:(?i:{listed('en', 'titles')})\.? )?(?:{NOT_A_NAME}|(?=\p{{Lu}}\p{{Ll}}+ \p{{Lu}})){_PART}"
     rf"(?:(?: |(?<=\.)|(?<=\b\p{{Lu}}\p{{L}}+(?<! \w+ \w+)), (?=\p{{Lu}})){NOT_A_NAME}{_PART}){{0,4}}"
 )
@@ -37,5 +37,5 @@ def could_be_name(value: str) -> bool:
         return False
     if _CHINESE_NAME.fullmatch(value) and tokenize(value, "zh").tags[0].startswith(("S", "B-nr", "B-x")):
         return True
-    tags = tokenize(value, "ja").tags
-    return "固有名詞" in tags[0] and not any(tag.startswith(("助", "動")) for tag in tags)
+    tags = tokenize(value + "さん", "ja").tags[:-1]  # before さん, a word that is also a name is read as one
+    return bool(tags) and "人名" in tags[0] and not any(tag.startswith(("助", "動")) for tag in tags)

@@ -18,7 +18,7 @@ _UNIX_TIME = regex.compile(r"1[4-9]\d{8}(?:\d{3})?")
 _NOT_DIGIT = regex.compile(r"\D")
 _YEARS_OR_ROUND = regex.compile(r"(?:(?:19|20)\d\d\D+)+(?:19|20)\d\d|\d{1,3}(?:[ .]\d{3})*[ .]000|\d+0-\d+00|\d+\.\d+")
 
-_GAP = r"(?: ?[-./·・] ?| {1,2}|[ -]?\r?\n)"
+_GAP = r"(?: ?[-./·・] ?| {1,2}|[ -]?\r?\n-?)"
 _EXTENSION = r"(?: ?(?:,? ?(?i:ext\.?|extension)|x|内線:?|转|轉|分机) ?\d{1,6}| ?\(内線:? ?\d{1,6}\))?"
 # Only weak shapes are let off for looking like an amount: a plain phone number is one whatever stands beside it.
 _UNIT = r"[円元人件個个台回点株%]| ?(?i:yen|usd|eur|dollars?|km|kg|mm|cm|ms|bytes?)\b"
@@ -80,7 +80,7 @@ _NATIONAL_IDS = [
     _number("NATIONAL_ID", rf"{START}(?:[A-Z]{{2}}\d{{7}}|[EG]\d{{8}}|[A-Z][12]\d{{8}}){END}", GUESS),  # passports
 ]
 _IN_THREE_PARTS = rf"(?:(?:00)?1[-. ])?(?:0\d{{1,4}}{_GAP}\d{{1,4}}|\d{{3}}{_GAP}\d{{3,4}}){_GAP}\d{{3,4}}"
-_IN_EVEN_PARTS = r"\d{2,5}(?P<gap>[-. ])\d{2,5}(?:(?P=gap)\d{2,5}){0,4}(?![:/]\d)"
+_IN_EVEN_PARTS = r"\d{2,5}(?P<gap>[-. ])\d{2,5}(?:(?P=gap)\d{2,5}){0,4}(?![-:/]\d)"
 _PHONES = [
     _number("PHONE", rf"\(?\+ ?\d{{1,4}}(?:(?:{_GAP}| ?\(|\) ?-?){{0,2}}\d){{6,14}}+{_EXTENSION}", check=_is_irregular),
     _number(

@@ -11,7 +11,10 @@ from fusen.masking.finding.vocabulary import listed, words
 from fusen.text import Tokens
 
 _LEGAL_FORM = regex.compile(listed("ja", "legal_forms"))
-_JAPANESE_ENDING = regex.compile(listed("ja", "org_endings") + "(?![生卒員長]|院生)")
+_JAPANESE_ENDING = regex.compile(
+    rf"(?:{listed('ja', 'org_endings')}|(?P<vague>{listed('ja', 'vague_org_endings')}))(?![生卒員長]|院生)"
+)
+_PROPER_START = regex.compile(r"[国都府県市]立|[ぁ-ゖ]{3}")
 _CHINESE_ENDING = regex.compile(listed("zh", "org_endings") + "(?![生卡])")
 _JAPANESE_NOUNS = ("名詞", "接尾辞-名詞的", "接頭辞", "形状詞-一般", "記号")
 _CHINESE_PROPER_NOUNS = ("ns", "nt", "nz", "nr", "nrt", "nrfg", "eng")
@@ -20,7 +23,7 @@ _CHINESE_PROPER_NOUNS = ("ns", "nt", "nz", "nr", "nrt", "nrfg", "eng")
 def is_nameless(word: str) -> bool:
     """Whether a Japanese word is a general one for a person or a body, such as お客様 or 総合."""
     forms = {word, word.lstrip("おご御").removesuffix("さま").removesuffix("様")}
-    lists = ("nameless", "things", "roles", "job_titles", "honorifics", "ORG", "org_endings")
+    lists = ("nameless", "things", "roles", "job_titles", "honorifics", "org_endings", "ORG", "PHONE")
     return any(forms & words("ja", name) for name in lists)
 
 
@@ -35,13 +38,18 @@ def japanese_organisations(tokens: Tokens) -> Iterator[Span]:
     for form in _LEGAL_FORM.finditer(text):
         if before := run_before(tokens, form.start(), _in_japanese_name):
             yield Span(tokens.starts[before[0]], form.end(), "ORG", SHAPED)
-        if form.start() == 0 or not before or not form[0].endswith(("会社", ")")):
-            after = run_after(tokens, form.end() + text.startswith(" ", form.end()), _in_japanese_name)
-            yield from [Span(form.start(), tokens.ends[after[-1]], "ORG", SHAPED)] if after else ()
+        # After "X株式会社" comes a department or a person. Other legal forms always lead their name.
+        after = run_after(tokens, form.end() + text.startswith(" ", form.end()), _in_japanese_name)
+        if after and not (before and form[0].endswith(("会社", ")"))):
+            yield Span(form.start(), tokens.ends[after[-1]], "ORG", SHAPED)
     for ending in _JAPANESE_ENDING.finditer(text):
         run = run_before(tokens, ending.start(), _in_japanese_name)
         name = text[tokens.starts[run[0]] : ending.start()] if run else ""
-        if name and not is_nameless(name) and not all(is_nameless(tokens.words[index]) for index in run):
+        if ending["vague"]:
+            is_named = any("固有名詞" in tokens.tags[index] for index in run) or _PROPER_START.match(name)
+        else:
+            is_named = not is_nameless(name) and not all(is_nameless(tokens.words[index]) for index in run)
+        if is_named:
             yield Span(ending.start() - len(name), ending.end(), "ORG", SHAPED)
 
 

@@ -6,9 +6,8 @@ grows with the text's length and no faster.
 
 from collections.abc import Callable, Iterator
 
-import regex
-
 from fusen.core import Span
+from fusen.masking.finding.vocabulary import compiled
 
 GUESS, SHAPED, CHECKED, ANNOUNCED, EVIDENT = 0.3, 0.6, 0.8, 0.9, 1.0
 """How sure a find's kind is. It decides only which kind names characters that were found twice."""
@@ -37,8 +36,8 @@ class Pattern:
     ) -> None:
         self.kinds = frozenset([kind])
         self._kind, self._score, self._check, self._overlapped = kind, score, check, overlapped
-        self._expression = regex.compile(expression)
-        self._needs = regex.compile(needs)
+        self._expression = compiled(expression)
+        self._needs = compiled(needs)
         self._group = "value" if "value" in self._expression.groupindex else 0
 
     def find(self, text: str) -> Iterator[Span]:

@@ -10,22 +10,26 @@ from fusen.core import Span
 
 _HYPHENS = "‐‑‒–—―−⁃˗─━﹘﹣－➖"
 _KANJI_DIGITS = str.maketrans("〇○◯零一二三四五六七八九幺", "00001234567891")
-_UNUSUAL = regex.compile(r"[^\0-\x7fぁ-ゖァ-ー一-鿿、。][\p{M}ﾞﾟ]*|.[\p{M}ﾞﾟ]+", regex.DOTALL)
+# A character with the marks and invisible characters that follow it, or one that normalising may change.
+_UNUSUAL = regex.compile(r".[\p{M}\p{Cf}ﾞﾟ]{1,16}|[^\0-\x7fぁ-ゖァ-ー一-鿿、。]", regex.DOTALL)
+_INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 _LOOKALIKE_HYPHEN = regex.compile(r"(?<=[0-9〇一二三四五六七八九] ?)ー(?= ?[0-9〇一二三四五六七八九])")
 _SPELLED_NUMBER = regex.compile(r"(?:[〇○◯零一二三四五六七八九幺][- ]?){7,}")
 
 
 @lru_cache(maxsize=20_000)
 def _plain(cluster: str) -> str:
-    if cluster in _HYPHENS:
+    if cluster[0] in _HYPHENS:
         return "-"
     if cluster[0].isdecimal():
         return str(decimal(cluster[0]))
+    if "\ud800" <= cluster < "\ue000":  # half a surrogate pair, which the tokenizers refuse
+        return "\ufffd"
     if cluster in "‘’":
         return "'"
     if "①" <= cluster <= "⑳":  # these number a list's items, and are no part of a number that follows
         return cluster
-    return regex.sub(r"[\p{Cf}\p{Variation_Selector}]", "", normalize("NFKC", cluster))
+    return _INVISIBLE.sub("", normalize("NFKC", cluster)) or " "
 
 
 class PlainText:

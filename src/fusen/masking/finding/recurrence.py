@@ -10,10 +10,11 @@ from ahocorasick_rs import AhoCorasick, Implementation
 from fusen.core import Language, Span
 from fusen.core.arrays import Integers
 from fusen.masking.finding.patterns import GUESS, LATIN
+from fusen.masking.finding.segments import chinese_words
 from fusen.masking.finding.vocabulary import words
 from fusen.text import tokenize
 
-_SAME_LENGTH_FOLD = {ord("İ"): "i", **{code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}}
+_SAME_LENGTH_FOLD = {ord("İ"): ord("i")} | {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _SIGNIFICANT = regex.compile(r"[\p{L}\p{N}]+")
 _INSIDE_WORD = regex.compile(rf"[{LATIN}]{{2}}|\d\d|[ァ-ー]{{2}}")
 _NAME_PART = regex.compile(r"[\p{L}\p{M}]+(?:'\p{L}{2,})?")
@@ -32,19 +33,23 @@ class Haystack:
 
     @cached_property
     def offsets(self) -> Integers:
-        return np.fromiter((at for run in _SIGNIFICANT.finditer(self.text) for at in range(*run.span())), np.int64)
+        insignificant = dict.fromkeys(map(ord, _SIGNIFICANT.sub("", self.text)), 0)
+        return np.flatnonzero(np.frombuffer(self.text.translate(insignificant).encode("utf-32-le"), np.uint32))
 
     def splits_word(self, offset: int) -> bool:
         return offset > 0 and bool(_INSIDE_WORD.match(self.text, offset - 1))
 
-    def is_whole_token(self, start: int, end: int) -> bool:
+    def is_whole_noun(self, start: int, end: int) -> bool:
         """Japanese and Chinese have no spaces, so a segmenter says whether 林 stands alone or is part of 林檎."""
         first = max(0, start - 8)
-        tokens = tokenize(self.text[first : end + 8], "zh" if self.language == "zh" else "ja")
+        around = self.text[first : end + 8]
+        tokens = chinese_words(around) if self.language == "zh" else tokenize(around, "ja")
         inside = tokens.covering(start - first, end - first)
-        if not inside or (tokens.starts[inside[0]], tokens.ends[inside[-1]]) != (start - first, end - first):
-            return False
-        return self.language != "zh" or (tokens.tags[inside[0]][0] in "BS" and tokens.tags[inside[-1]][0] in "ES")
+        tag = tokens.tags[inside[0]]
+        # jieba joins a lone surname and the next character into a name of its own making.
+        ends_word = tokens.ends[inside[-1]] == end - first or tag.startswith(("nr", "x"))
+        is_noun = end - start > 1 or tag.startswith(("n", "x", "名詞", "記号"))
+        return tokens.starts[inside[0]] == start - first and ends_word and is_noun
 
 
 class Values:
@@ -73,37 +78,35 @@ def _is_same_use(value: str, kind: str, haystack: Haystack, start: int, end: int
     if found.islower() and found != value and " " not in value and value.isalpha():
         return kind == "PERSON" and found not in words("en", "ordinary_names")
     if len(found) == 1 or regex.fullmatch(r"[ぁ-ゖ]{2,3}", found):
-        return haystack.is_whole_token(start, end)
+        return haystack.is_whole_noun(start, end)
     return True
 
 
 def recurring_values(text: str, span: Span, language: Language) -> Iterator[str]:
     """What to look for again, once a span is found: its text, and each part of a person's name."""
     value = text[span.start : span.end]
-    if (
-        span.label == "AGE"
-        or span.length > _LONGEST_VALUE
-        or (value.isascii() and len(_key(value)) < 3 - value.isalpha())
-    ):
-        return
-    if span.label == "PERSON" or (span.length > 1 and span.label != "DATE"):
+    # An age or a code of two digits would be found in every other sum.
+    is_too_common = span.label == "AGE" or len(_key(value)) < (2 if value.isalpha() else 3)
+    if span.length <= _LONGEST_VALUE and not is_too_common:
         yield value
-    if span.label == "PERSON":
+    if span.length <= _LONGEST_VALUE and span.label == "PERSON":
         for part in _NAME_PART.findall(value):
             yield from _name_parts(part, language)
 
 
-def _name_parts(name: str, language: Language) -> Iterator[str]:
-    if regex.match(rf"[{LATIN}]", name):
-        if len(name) > 1 and name.lower() not in words("en", "particles") | words("en", "function"):
-            yield name
-        return
-    yield name
-    if language == "zh" and 2 <= len(name) <= 4:
-        cut = 2 if name[:2] in words("zh", "surnames") else 1
-        yield from (part for part in (name[:cut], name[cut:]) if len(part) > 1)
-    elif language != "zh":
-        parts = tokenize(name, "ja").words
-        yield from (part for part in parts if len(part) > 1)
-        if len(name) >= 4 and len(parts[0]) == 1:  # a surname that the dictionary lacks
-            yield name[:2]
+def _name_parts(name: str, language: Language) -> list[str]:
+    """A run of letters within a name, and in Japanese and Chinese the surname and given name that it may hold."""
+    if name < "ぁ":
+        is_filler = any(name.lower() in words("en", each) for each in ("particles", "function", "titles"))
+        return [] if is_filler or len(name) < 2 else [name]
+    cut = _surname_length(name, language)
+    return [name, name[:cut], *([name[cut:]] if len(name) - cut > 1 else [])]
+
+
+def _surname_length(name: str, language: Language) -> int:
+    if language == "zh":
+        return next((length for length in (2, 1) if name[:length] in words("zh", "surnames")), 0)
+    tokens = tokenize(name, "ja")
+    if "人名" in tokens.tags[0]:
+        return tokens.ends[0]
+    return 2 if len(name) >= 4 and name >= "㐀" else 0  # most surnames are two kanji

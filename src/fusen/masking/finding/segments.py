@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import rjieba
-
 from fusen.text import Tokens
 
 _LONGEST_RUN = 10
@@ -11,6 +9,8 @@ _LONGEST_RUN = 10
 
 def chinese_words(text: str) -> Tokens:
     """jieba's words. The learner's Chinese tokens are single characters."""
+    import rjieba  # it reads its dictionary on import
+
     tokens, offset = Tokens(text, [], [], [], []), 0
     for word, tag in rjieba.tag(text):
         if not word.isspace():

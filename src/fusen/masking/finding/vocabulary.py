@@ -36,3 +36,15 @@ def any_of(entries: Iterable[str]) -> str:
 def listed(language: Language, *names: str) -> str:
     """An expression for any entry of the named lists."""
     return f"(?:{any_of(entry for name in names for entry in words(language, name))})"
+
+
+def in_english(*names: str) -> str:
+    """An expression for `compiled`: any entry of the named English lists, in any letter case."""
+    return f"(?:{'|'.join(f'(?&{name})' for name in names)})"
+
+
+def compiled(expression: str) -> regex.Pattern[str]:
+    """Each English list is spelled out once, however often it is used: a long one takes long to compile."""
+    names = sorted(set(regex.findall(r"\(\?&(\w+)\)", expression)))
+    definitions = "".join(f"(?P<{name}>(?i:{listed('en', name)}))" for name in names)
+    return regex.compile(f"{expression}(?(DEFINE){definitions})" if names else expression)
