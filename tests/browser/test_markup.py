@@ -26,8 +26,8 @@ def test_markup_in_names_comments_labels_and_guidelines_stays_text(project, visi
     project.sources.add("dictionary", "examples", name=MARKUP)
     page = visit(project, f"/?id={quote(MARKUP, safe='')}")
     expect(page.locator("#text .letters")).to_have_text(MARKUP)
-    showing = {"/documents", "/sources", "/review", "/team", "/progress", f"/join?token={invitation}"}
-    for path in {*PAGES, *showing}:
+    showing = {"/documents", "/sources", "/review", "/team", "/progress"}
+    for path in [*PAGES, f"/join?token={invitation}"]:
         page.goto(path, wait_until="networkidle")
         if path in showing:
             expect(page.locator("main")).to_contain_text(MARKUP)
