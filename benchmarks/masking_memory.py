@@ -1,11 +1,11 @@
 """The peak memory of `fusen mask` on a 10 MB and a 100 MB file. Give other sizes in MB as arguments.
 
-The pretrained model would take hours to read 100 MB of distinct text, so there are two kinds of run.
+The pretrained model would take hours to read 100 MB of distinct text, so there are two runs.
 
 "chats" has the default settings, with every kind and the model. Each record has one message of its own and 80 stock
 replies, which the detectors read once a batch. All of it is parsed, searched for recurring values and written.
 
-"lines" and "rows" have no repeats, so the detectors read every character, but they look for e-mail addresses only.
+"lines" has no two lines alike, so the detectors read every character, but they look for e-mail addresses only.
 """
 
 import json
@@ -39,11 +39,6 @@ def lines():
     return (f"{message} {REPLY * 4}" for message in messages())
 
 
-def rows():
-    yield "id,text"
-    yield from ('{},"{}"'.format(number, line.replace('"', '""')) for number, line in enumerate(lines()))
-
-
 def measure(folder, content, suffix, megabytes, options):
     path = Path(folder) / f"original{suffix}"
     with path.open("wb") as file:
@@ -56,8 +51,7 @@ def measure(folder, content, suffix, megabytes, options):
     return sum(json.loads(summary)["kinds"].values()), round(kilobytes / 1024), round(seconds)
 
 
-def main(sizes):
-    runs = [(lines, ".txt", ["--kinds", "EMAIL"]), (rows, ".csv", ["--kinds", "EMAIL"]), (chats, ".jsonl", [])]
+def main(sizes, runs=((lines, ".txt", ["--kinds", "EMAIL"]), (chats, ".jsonl", []))):
     for content, suffix, options in runs:
         with tempfile.TemporaryDirectory() as folder:
             figures = [(f"{size:g}", *measure(folder, content(), suffix, size, options)) for size in sizes]

@@ -108,6 +108,7 @@ def test_a_repeated_key_hides_nothing(masked):
 
 
 def test_gzip_and_arrays_stay_what_they_are(masked):
+    assert read_jsonl(masked("a.jsonl", [[MAIL, 1], []])) == [["[EMAIL]", 1], []]
     packed = masked("a.jsonl.gz", gzip.compress(json.dumps({"text": MAIL}).encode()))
     assert json.loads(gzip.decompress(packed.read_bytes())) == {"text": "[EMAIL]"}
     assert json.loads(masked("a.json", json.dumps([{"a": MAIL}, MAIL], indent=2)).read_text()) == [

@@ -102,6 +102,18 @@ def test_what_any_worker_marked_is_masked_until_a_reviewer_decides(project, expo
     assert exported()[0]["text"] == TEXT.replace(MAIL, "[EMAIL]")
 
 
+def test_a_document_is_unreviewed_while_it_lacks_an_answer_or_is_sent_back(project):
+    project.import_([{"id": "a", "text": TEXT}])
+    project.assign(answers=2)
+    steps = [
+        lambda: answer(project, "a", "ann"),
+        lambda: answer(project, "a", "bob"),
+        lambda: project.review.comment("a", "Look again", send_back_to="ann"),
+        lambda: answer(project, "a", "ann", EMAIL=MAIL),
+    ]
+    assert [step() or project.masking.status()["unreviewed"] for step in steps] == [1, 0, 1, 0]
+
+
 def test_labels_can_be_renamed_removed_and_added(project):
     project.scheme.save(replace(project.scheme.labels()[1], name="Mail"), replaces="EMAIL")
     project.scheme.remove("PHONE")

@@ -20,8 +20,8 @@ Method = Annotated[
     str | None, typer.Option(metavar="tag|pseudonym|surrogate|hash|reversible", help="What takes a value's place.")
 ]
 Kinds = Annotated[list[str] | None, typer.Option(metavar="PERSON,PHONE", help="The kinds to mask, if not all.")]
-Allow = Annotated[list[str] | None, typer.Option(metavar="TERM|FILE", help="A term that stays, or a file of them.")]
-Deny = Annotated[list[str] | None, typer.Option(metavar="TERM|FILE", help="A term that goes, or a file of them.")]
+Allow = Annotated[list[str] | None, typer.Option(metavar="A,B|FILE", help="Terms that stay, or a file of them.")]
+Deny = Annotated[list[str] | None, typer.Option(metavar="A,B|FILE", help="Terms that always go, or a file of them.")]
 Unreviewed = auditing.Unreviewed
 KeyFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Holds the secret key, if FUSEN_KEY does not.")]
 Map = Annotated[Path | None, typer.Option(metavar="FILE", help="The encrypted map, if not the masked file plus .map.")]
@@ -32,14 +32,19 @@ def key_from(file: Path | None) -> str | None:
 
 
 def _terms(given: list[str] | None, language: Language) -> tuple[str, ...]:
-    """A file holds a term a line. A missing file must not pass for a term, or its terms would go unmasked."""
+    """A missing file must not pass for a term, or its terms would go unmasked."""
     from fusen.formats import ReadOptions
     from fusen.formats.lines import extension, read_lines
+    from fusen.formats.tables import read_table
 
     terms: list[str] = []
     for each in given or ():
-        is_file = extension(each) in (".txt", ".csv", ".tsv", ".list") or os.path.isfile(each)  # noqa: PTH113
-        terms += read_lines(Path(each), ReadOptions(language)) if is_file else [each]
+        if extension(each) in (".csv", ".tsv", ".xlsx"):
+            terms += (cell for _, cells in read_table(Path(each), ReadOptions(language), ()).rows for cell in cells)
+        elif extension(each) == ".txt" or os.path.isfile(each):  # noqa: PTH113 (Path raises if it is too long a name)
+            terms += read_lines(Path(each), ReadOptions(language))
+        else:
+            terms += names([each])
     return tuple(terms)
 
 
@@ -67,8 +72,10 @@ def mask(
 ) -> None:
     """Write a copy of a text, JSONL, CSV, xlsx or Parquet file, or a folder of them, with personal data replaced."""
     from fusen.masking import MaskSettings
+    from fusen.masking.files import check_apart
     from fusen.project.masked_partitions import mask_files
 
+    check_apart(key_file, output, report, map)
     masks = open_project(project).masking if project else None
     if not (masks or lang):
         raise InputError("Give the text's language with --lang en, ja or zh.")
@@ -114,8 +121,9 @@ def unmask(
     """Put back the values that `--method reversible` took out."""
     from fusen.core.languages import check_language
     from fusen.formats import ReadOptions
-    from fusen.masking import unmask_file
+    from fusen.masking.files import check_apart, unmask_file
 
+    check_apart(key_file, output)
     options = ReadOptions(check_language(lang), format, encoding=encoding)
     with progress_of("Unmasking") as progress:
         done = unmask_file(file, output, map=map, key=key_from(key_file), options=options, progress=progress)

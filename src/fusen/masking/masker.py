@@ -71,21 +71,25 @@ def _read_together(outer: str, inner: str) -> str:
     return both
 
 
-def _is_credible(field: Field, span: Span) -> bool:
-    """Masking an id or a key breaks what reads the file, and a model takes "lang" or "user_id" for a name."""
+def _credible(field: Field, spans: list[Span]) -> list[Span]:
+    """Masking an id or a key breaks what reads the file, and a model takes "lang" for a name.
+
+    So a key that looks like a program's identifier is a name only if it is someone's full name.
+    """
     if field.role == "id":
-        return span.label not in _NOT_IN_IDS
-    if span.label in NAMED_KINDS and _IDENTIFIER.fullmatch(field.text):
-        return span.label == "PERSON" and span.length == len(field.text) and not field.text.isalpha()
-    return True
+        return [span for span in spans if span.label not in _NOT_IN_IDS]
+    if field.role == "key" and _IDENTIFIER.fullmatch(field.text):
+        named = "".join(field.text[span.start : span.end] for span in spans if span.label == "PERSON")
+        if field.text.isalpha() or sum(map(str.isalpha, named)) < sum(map(str.isalpha, field.text)):
+            return [span for span in spans if span.label not in NAMED_KINDS]
+    return spans
 
 
-def _counts(field: Field, span: Span, own: Sequence[Span]) -> bool:
-    """Whether a value from elsewhere in the document is the same value where it recurs in an id or a key."""
+def _recurs(field: Field, span: Span) -> bool:
+    """Whether a value from elsewhere in the document is that value in an id or a record's own key too."""
     if field.role == "id":
         return span.label not in _NOT_IN_IDS or span.length == len(field.text)
-    word = field.text[span.start : span.end]
-    return field.role != "key" or not (word.isalpha() and word.islower()) or span in own
+    return field.role != "key" or bool(field.path) or not (field.text.isalpha() and field.text.islower())
 
 
 class Masker:
@@ -117,7 +121,7 @@ class Masker:
         for field, question in zip(fields, questions, strict=True):
             spans = answers[question] if question else []
             spans = unite([*spans, *field.given]) if field.given else spans
-            yield [span for span in spans if _is_credible(field, span)] if field.role in ("id", "key") else spans
+            yield _credible(field, spans) if spans else spans
 
     def find(self, documents: Sequence[Sequence[Field]]) -> list[list[tuple[Field, Sequence[Span]]]]:
         """Each document's fields with their spans. A value found in one of its fields is found in all."""
@@ -138,7 +142,7 @@ class Masker:
         for (number, at), spans in zip(places, spread, strict=True):
             field, own = found[number][at]
             if spans != own:
-                found[number][at] = field, unite([*own, *(span for span in spans if _counts(field, span, own))])
+                found[number][at] = field, unite([*own, *(span for span in spans if _recurs(field, span))])
         return found
 
     def replacer(self, remember: Callable[[str, str, Stored], None] | None = None) -> Replacer:
@@ -149,7 +153,7 @@ class Masker:
 
     def mask(self, texts: Iterable[str]) -> list[Masked]:
         """Each text is a document. Pseudonyms are consistent through all of them."""
-        parts = [Part([Field(Document("", text).text)], {}) for text in texts]
+        parts = [Part([Field(Document("", text).text)], {}) for text in ([texts] if isinstance(texts, str) else texts)]
         return [Masked(field.rewritten, tuple(field.edits)) for part in Run(self)(parts) for field in part.fields]
 
 

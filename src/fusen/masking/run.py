@@ -101,8 +101,9 @@ class Run:
                     self._kinds[edit.kind] += 1
                 if self._note and field.edits:
                     self._note({**part.place, "field": _path_to_json(field), **edit.to_json()} for edit in field.edits)
-            self._documents += 1
-            self._progress(1)
+            if part.place.keys() - {"sheet"}:  # the others are a file's frame, such as the names of its sheets
+                self._documents += 1
+                self._progress(1)
             yield part
 
     def would_edit(self, parts: Iterable[Part]) -> Iterator[Field]:

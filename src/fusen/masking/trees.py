@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import regex
@@ -29,6 +30,8 @@ _LABELS = frozenset(["label", "labels", "type", "entity", "entity_type", "entity
 _LABEL = regex.compile(r"[A-Z]+(?:[-_][A-Z]+)*")
 _SPACE = regex.compile(r"\s*")
 _TOKENS = ("tokens", "words")
+_STRUCTURE = {*_IDS, *_LABELS, *_TOKENS, *TEXT_HEADINGS, *chain(*_OFFSETS), "meta", "spans", "data", "name", "role"}
+"""Keys that say nothing of anyone, whatever name a record's text may hold."""
 _RESTORED: dict[Stored, Callable[[str], Any]] = {"text": str, "number": int, "date": datetime.fromisoformat}
 _plain = lru_cache(maxsize=1024)(heading)
 
@@ -155,7 +158,8 @@ class Tree(Part):
         return None
 
     def _object(self, value: Mapping[str, Any], path: Path, text: Field | None) -> Later:
-        keys = [self.add(Field(key, path, "key")) for key in value]
+        keys = [Field(key, path, "key") for key in value]
+        self.fields += (key for key in keys if key.text not in _STRUCTURE)
         values = self.entries(list(zip(keys, value.values(), strict=True)), path, text, is_record=not path)
         return lambda: dict(zip(distinct(key.rewritten for key in keys), (each() for each in values), strict=True))
 

@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select
+from sqlalchemy import Connection, exists, func, select
 
 from fusen.store import state
 from fusen.store.documents import KEY
 from fusen.store.labels import HUMAN
-from fusen.store.schema import JUDGED, documents, voters, votes
+from fusen.store.schema import JUDGED, documents, offers, voters, votes
 
 BY_HAND = (*HUMAN, "gold")
 _SPANS_JUDGED = votes.c.judged.bitwise_and(JUDGED["span"]) > 0
 _BY_HAND = votes.c.voter.in_(select(voters.c["key"]).where(voters.c.kind.in_(BY_HAND)))
+_ANSWERED = exists().where(votes.c.document == KEY, votes.c.current, _SPANS_JUDGED, _BY_HAND)
+_WANTS_MORE = (documents.c.missing > 0) | KEY.in_(select(offers.c.document).where(offers.c.returned))
 # A blank document is never handed out.
-UNREVIEWED: ColumnElement[bool] = ~exists().where(votes.c.document == KEY, votes.c.current, _SPANS_JUDGED, _BY_HAND) & (
-    func.trim(documents.c.text) != ""
-)
+_UNREVIEWED = (~_ANSWERED | _WANTS_MORE) & (func.trim(documents.c.text) != "")
 
 
 def settings(connection: Connection) -> dict[str, Any] | None:
@@ -30,7 +30,8 @@ def put_settings(connection: Connection, values: dict[str, Any]) -> None:
 
 
 def unreviewed(connection: Connection) -> int:
-    return connection.scalar(select(func.count()).select_from(documents).where(UNREVIEWED)) or 0
+    """The documents that lack an answer that was asked for, or were sent back."""
+    return connection.scalar(select(func.count()).select_from(documents).where(_UNREVIEWED)) or 0
 
 
 def newest_answer(connection: Connection) -> int:

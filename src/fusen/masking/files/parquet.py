@@ -69,6 +69,8 @@ def _fitted(value: Any, type_: Any) -> Any:
         return [entry for entry in fitted if entry[0] is not None]
     if _is_list(type_):
         return [_fitted(item, type_.value_type) for item in value]
+    if isinstance(type_, pa.JsonType):
+        return value
     if pa.types.is_dictionary(type_):
         return _fitted(value, type_.value_type)
     if _is_text(type_) or _is_bytes(type_):
@@ -115,7 +117,7 @@ def _schema(source: Any, rewrite: Rewriter) -> Any:
     not_text = (Part([each for each in row.fields if each.stored != "text"], {}) for row in _rows(source, rewrite))
     as_text = {tuple(field.keys) for field in rewrite.would_edit(not_text)}
     names = {names: Field(names[-1], role="key") for names in _names_in(row_type)}
-    list(rewrite([Part(list(names.values()), {"row": 0})]))
+    list(rewrite([Part(list(names.values()), {})]))
     schema = pa.schema(_retyped(row_type, (), as_text, names))
     # Of the metadata, pandas needs to know which column is the index.
     if (notes := (source.schema_arrow.metadata or {}).get(b"pandas")) and schema.types == source.schema_arrow.types:
