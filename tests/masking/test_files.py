@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import re
 from datetime import date
 
@@ -265,6 +266,18 @@ def test_parquet_keeps_its_types_unless_a_value_has_to_go_in(masked, tmp_path):
         *({"cc": ["[EMAIL]"], "[EMAIL_1]": 1.5}, [("[EMAIL_1]", 1)], b"[EMAIL]"),
     ]
     assert pq.read_table(masked("a.parquet", None, method="pseudonym"))["phone"].to_pylist() == ["[PHONE_1]", None]
+
+
+def test_without_its_model_masking_refuses_and_writes_nothing(tmp_path):
+    (tmp_path / "a.txt").write_text("I am Margaret Thompson.")
+    offline = os.environ | {
+        "HF_HUB_OFFLINE": "1",
+        "HF_HUB_CACHE": str(tmp_path / "hub"),
+        "FUSEN_CACHE": str(tmp_path / "cache"),
+    }
+    done = fusen("mask", "a.txt", "-o", "b.txt", "--lang", "en", cwd=tmp_path, env=offline)
+    assert (done.returncode, done.stderr.count("\n"), (tmp_path / "b.txt").exists()) == (1, 1, False)
+    assert "cannot be found" in done.stderr
 
 
 def test_mask_and_unmask_at_the_command_line(tmp_path):

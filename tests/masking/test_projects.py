@@ -92,6 +92,18 @@ def test_nothing_rides_along_in_the_export(project, exported):
         exported(votes=True)
 
 
+def test_a_split_document_is_masked_as_one_in_every_format(project, tmp_path):
+    project.import_(
+        [{"id": "a", "text": "Bluebird wrote.\n\nThen Bluebird left.", "meta": {"to": MAIL}}], split="paragraphs"
+    )
+    answer(project, "a#1", text="Bluebird", ID="Bluebird")
+    answer(project, "a#2")
+    for format in ("jsonl", "csv", "conll", "doccano", "label-studio", "prodigy"):
+        project.export(tmp_path / format, format=format)
+        written = (tmp_path / format).read_text()
+        assert "left" in written and "Bluebird" not in written and "example" not in written
+
+
 def test_what_any_worker_marked_is_masked_until_a_reviewer_decides(project, exported):
     project.import_([{"id": "a", "text": TEXT}])
     answer(project, "a", "ann", ID="Bluebird")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from fusen.core import InputError, Progress, no_progress
+from fusen.core.extras import require_extra
 from fusen.formats import ReadOptions
 from fusen.formats.json_values import write_lines
 from fusen.formats.lines import extension, file_name
@@ -44,6 +45,8 @@ def _rewriting(path: Path, output: Path, options: ReadOptions) -> Callable[[IO[b
         raise InputError(f"Masking cannot read {asked or name}. Give --format, one of: {', '.join(_FORMATS)}.")
     if _format_named(output.name) not in (None, format, _format_named(name)) or extension(output.name) == ".xlsm":
         raise InputError(f"The copy has the format of the original. End its name with {_FORMATS[format][0][0]}.")
+    if format == "parquet":
+        require_extra("parquet", "Parquet")
     module, function = _FORMATS[format][1].split(".")
     rewrite_file = getattr(import_module(f"{__name__}.{module}"), function)
     return lambda file, rewrite: rewrite_file(path, options, file, rewrite)

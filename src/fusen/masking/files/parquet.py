@@ -5,18 +5,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from fusen.core import FusenError, InputError
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from fusen.core import InputError
 from fusen.core.batches import batches
 from fusen.formats import ReadOptions
 from fusen.formats.lines import file_name
 from fusen.masking.fields import Field, Part, Rewriter
 from fusen.masking.trees import Tree, distinct
-
-try:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-except ImportError:
-    raise FusenError("Parquet needs pyarrow. Install it with: pip install 'fusen[parquet]'") from None
 
 _ROWS_READ = 1000
 _GROUP_CHARACTERS = 4_000_000
