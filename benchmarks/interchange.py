@@ -139,6 +139,7 @@ def as_backend(server):
         project.import_(each | {"label": "ab"[at % 6 < 3]} for at, each in enumerate(couples()))
         project.train()
         with serving("serve", project.folder) as client:
+            client.post("/api/predict", json={"texts": texts})  # Label Studio waits only a second for a reply
             theirs, address = _project_like(server, project), f"{client.base_url.host}:{client.base_url.port}"
             server.import_(theirs, json.dumps([{"text": text} for text in texts]).encode())
             backend = {"project": theirs, "title": "Fusen", "url": f"http://{address}/api/label-studio"}

@@ -88,11 +88,8 @@ def test_other_tools_files_and_what_each_side_loses(project, visit, tmp_path):
         page.click("#download")
     assert download.value.suggested_filename.endswith(".conll") and "S-PER" in download.value.path().read_text()
 
-
-def test_a_failed_import_can_be_put_right_and_a_cancelled_one_leaves_nothing(project, visit, tmp_path):
-    project.import_([{"id": "1", "text": "Taken"}])
+    # A cancelled import leaves nothing, and one that fails, here on a taken id, can be put right.
     path = write_jsonl(tmp_path / "more.jsonl", [{"id": "1", **marked("Ada", PER=["Ada"])}])
-    page = visit(project, "/data")
     expect(preview(page, path).locator("mark")).to_be_visible()
     with page.expect_response(lambda response: response.request.method == "DELETE"):
         page.click("#discard")
@@ -105,4 +102,4 @@ def test_a_failed_import_can_be_put_right_and_a_cancelled_one_leaves_nothing(pro
     with page.expect_response("**/preview?*id_prefix=b*"):
         page.keyboard.press("Enter")
     confirm(page, 1)
-    assert [record.document.id for record in project.records()] == ["1", "b1"]
+    assert [record.document.id for record in project.records()] == ["1", "a", "b1"]

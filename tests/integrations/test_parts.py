@@ -76,8 +76,8 @@ def test_no_cut_goes_through_anyones_span_or_relation(project, tmp_path):
     assert texts(project) == [
         "Dear Ada,\r\n\r\nBo joined Acme. ",
         "He likes Yahoo! Japan. ",
-        "Cy left.\r\n\r\n",
-        "  🎉 Di stayed.\n",
+        "Cy left.\r\n\r\n  ",
+        "🎉 Di stayed.\n",
         "Just one sentence.",
     ]
     project.export(tmp_path / "out.jsonl", votes=True)
@@ -94,6 +94,13 @@ def test_later_labels_go_to_the_parts_unless_they_cross_a_cut(project):
         project.import_([{"id": "p-a", **marked(LETTER, PER=["Ada,\r\n\r\nBo"])}], voter="bob")
     with pytest.raises(FusenError, match="different text"):
         project.import_([{"id": "p-a", "text": LETTER + "More."}])
+
+
+def test_bulky_metadata_is_stored_once(project):
+    meta = {"html": "x" * 5000, "year": 1843}
+    project.import_([{"text": LETTER, "meta": meta}], split="paragraphs")
+    assert ["html" in row.record.document.meta for row in project.search(meta={"year": 1843})] == [True, False, False]
+    assert next(project.records()).document.meta == meta
 
 
 def test_a_document_that_is_stored_whole_stays_whole(project):

@@ -4,13 +4,21 @@ import re
 import pytest
 from support import couples, serving
 
+from fusen import Project
 from fusen.formats import FORMATS, ReadOptions
 from fusen.formats.losses import MESSAGES
 from fusen.project import previewing
 from fusen.web.languages import LOCALE
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    with Project.init(tmp_path_factory.mktemp("transfers"), "en", encoder="none") as project:
+        project.import_({key: value for key, value in each.items() if key != "label"} for each in couples(3))
+        yield project
+
+
+@pytest.fixture(scope="module")
 def client(project):
     with serving("serve", project.folder) as client:
         yield client
@@ -21,8 +29,7 @@ def upload(client, name, content):
     return started, client.put("/api/uploads/file", params=started | {"name": name}, content=content)
 
 
-def test_every_download_can_be_uploaded_again(project, client):
-    project.import_({key: value for key, value in each.items() if key != "label"} for each in couples(3))
+def test_every_download_can_be_uploaded_again(client):
     for name in (name for name, format in FORMATS.items() if format.write and format.read and format.installed):
         foreseen = client.get("/api/export/losses", params={"format": name}).json()
         reply = client.get("/api/export", params={"format": name})
@@ -31,6 +38,7 @@ def test_every_download_can_be_uploaded_again(project, client):
         )
         started, _ = upload(client, foreseen["name"], reply.content)
         contents = client.get("/api/uploads/preview", params=started).json()["contents"]
+        client.delete("/api/uploads", params=started).raise_for_status()
         assert contents["documents"] == 3 and {"kind": "span", "name": "PER", "count": 6} in contents["labels"], name
 
 
@@ -44,7 +52,8 @@ def test_uploads_stay_in_their_folder_and_do_not_pile_up(project, client):
     os.utime(project.folder / "cache" / "transfers" / old["upload"], (0, 0))
     new, _ = upload(client, "new.txt", "a\n\nb")
     assert [path.name for path in project.folder.glob("cache/transfers/*/*")] == ["new.txt"]
-    assert client.post("/api/uploads/import", params=new | {"format": "folder"}).json()["documents"] == 1
+    for options, documents in [({}, 2), ({"format": "folder"}, 1)]:
+        assert client.get("/api/uploads/preview", params=new | options).json()["contents"]["documents"] == documents
     assert client.get("/api/documents?" + "&".join(["meta.a=b"] * 51)).status_code == 422
 
 

@@ -15,6 +15,7 @@ from fusen.core.errors import InputError
 from fusen.core.values import Annotation, Document, Record, Relation, Span
 
 PART, PARTS = "_part", "_parts"
+_SHARED_CHARACTERS = 2000
 
 
 def part_id(id: str, number: int) -> str:
@@ -127,6 +128,14 @@ def noted_cuts(document: Document) -> list[int] | None:
     raise InputError(f"{PARTS} in the metadata does not describe the parts of this text. Remove it.")
 
 
+def _shared(meta: dict[str, Any]) -> dict[str, Any]:
+    """The metadata that every part repeats. What is bulky stays with the first, or it would be stored many times."""
+    sizes = {key: len(key) + len(str(value)) for key, value in meta.items()}
+    order = sorted(meta, key=sizes.__getitem__)
+    kept = set(order[: bisect_right(list(accumulate(map(sizes.__getitem__, order))), _SHARED_CHARACTERS)])
+    return {key: value for key, value in meta.items() if key in kept}
+
+
 def cut(record: Record, cuts: Sequence[int]) -> list[Record]:
     """The record's parts. Each gets the whole's classes."""
     whole, starts = record.document, [0, *cuts]
@@ -137,9 +146,10 @@ def cut(record: Record, cuts: Sequence[int]) -> list[Record]:
         )
     meta = {key: value for key, value in whole.meta.items() if key != PARTS}
     texts = (whole.text[start:end] for start, end in pairwise([*starts, len(whole.text)]))
-    parts = []
+    parts, shared = [], _shared(meta)
     for number, (text, share) in enumerate(zip(texts, _shares(record.annotation, starts), strict=True), 1):
-        document = Document(part_id(whole.id, number), text, meta | {PART: {"number": number, "of": len(starts)}})
+        own = (meta if number == 1 else shared) | {PART: {"number": number, "of": len(starts)}}
+        document = Document(part_id(whole.id, number), text, own)
         parts.append(replace(record, document=document, annotation=share))
     return list(map(_as_judged, parts, whole.meta[PARTS])) if PARTS in whole.meta else parts
 
@@ -148,7 +158,8 @@ def join(id: str, parts: Sequence[Record], with_notes: bool) -> Record:
     """The whole of one voter's parts, given in order. Its classes are all that any part has."""
     judged = [part for part in parts if part.annotation.judged] or parts
     starts = [0, *accumulate(len(part.document.text) for part in parts[:-1])]
-    meta = {key: value for key, value in judged[0].document.meta.items() if key != PART}
+    meta = {**parts[0].document.meta, **judged[0].document.meta}
+    del meta[PART]
     if with_notes:
         meta[PARTS] = [{"start": start, **judgement(part)} for start, part in zip(starts, parts, strict=True)]
     return replace(
