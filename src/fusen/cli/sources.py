@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fusen.cli.cluster import Scheduler
-from fusen.cli.options import Encoding, Folder, Json, TextColumn, names, open_project
+from fusen.cli.options import Encoding, Folder, Json, Sheet, TextColumn, names, open_project
 from fusen.cli.output import notice, percent, print_json, print_table, progress_of, ratios
 from fusen.core import InputError
 
@@ -44,6 +44,7 @@ def add(
     model: Annotated[str | None, typer.Option(help="LLM: the model's name on the server.")] = None,
     option: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A plug-in's option.")] = None,
     text_column: TextColumn = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
     """Register a source."""
@@ -51,7 +52,7 @@ def add(
 
     options = {key: value for key, _, value in (each.partition("=") for each in option or ())}
     given = {"grow": grow, "pipeline": pipeline, "model": model} | options
-    reading = {"text_column": text_column, "encoding": encoding}
+    reading = {"text_column": text_column, "sheet": sheet, "encoding": encoding}
     project = open_project(folder)
     added = project.sources.add(
         kind, what, name=name, label=label, label_map=parse_label_map(names(label_map)), reading=reading, options=given

@@ -72,8 +72,9 @@ export function showDescriptions() {
   if (!described.length && !project.guidelines) replace(document.querySelector(".guidelines"), h("span", { class: "muted" }, _("None yet. Write them on the Labels page.")));
 }
 
-export function showMeta(meta) {
+export function showMeta({ _part: part, ...meta }) {
   const entries = Object.entries(meta).slice(0, 30);
+  if (part?.of) entries.unshift(["#", _("part {number} of {of}", part)]);
   byId("meta-section").hidden = !entries.length;
   replace(byId("meta"), entries.map(([name, value]) =>
     [h("dt", {}, name), h("dd", {}, (typeof value === "string" ? value : JSON.stringify(value)).slice(0, 200))]));
