@@ -10,6 +10,7 @@ from support import fusen as run
 from fusen import Annotation, Document, FusenError, Record, Relation, Span
 from fusen.core.parts import cut, stretches
 from fusen.project.parts import joined
+from fusen.store.bulk import BATCH
 from fusen.text.cutting import cuts
 
 LETTER = "Dear Ada,\r\n\r\nBo joined Acme. He likes Yahoo! Japan. Cy left.\r\n\r\n  🎉 Di stayed.\n"
@@ -94,6 +95,13 @@ def test_later_labels_go_to_the_parts_unless_they_cross_a_cut(project):
         project.import_([{"id": "p-a", **marked(LETTER, PER=["Ada,\r\n\r\nBo"])}], voter="bob")
     with pytest.raises(FusenError, match="different text"):
         project.import_([{"id": "p-a", "text": LETTER + "More."}])
+
+
+def test_voters_get_the_same_parts_while_a_document_is_half_stored(project, monkeypatch):
+    monkeypatch.setattr("fusen.project.parts._BATCH_CHARACTERS", 1)
+    text = "Ada left. " * (BATCH + 5)
+    records = [{"id": "a", "worker": name, "text": text, "spans": []} for name in ("ann", "bob")]
+    assert project.import_(records, split="sentences").votes == 2 * (BATCH + 5)
 
 
 def test_bulky_metadata_is_stored_once(project):

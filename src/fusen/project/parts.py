@@ -25,7 +25,7 @@ def has_parts(connection: Connection) -> bool:
 
 
 def stored_as(connection: Connection, ids: Collection[str]) -> dict[str, list[Stored]]:
-    """For each id that the project knows, that document or its parts."""
+    """For each id that the project knows, that document or all its parts."""
 
     def fetch(wanted: Iterable[str]) -> dict[str, Stored]:
         return {
@@ -36,8 +36,9 @@ def stored_as(connection: Connection, ids: Collection[str]) -> dict[str, list[St
     firsts = (place_in_whole(found[first].document) for id in ids if (first := part_id(id, 1)) in found)
     names = {id: [part_id(id, at + 1) for at in range(count)] for id, _, count in filter(None, firsts)}
     found |= fetch(chain.from_iterable(names.values()))
-    known = {id: [found[name] for name in names.get(id, [id]) if name in found] for id in ids}
-    return {id: stored for id, stored in known.items() if stored}
+    # Some parts alone, as an import that is under way leaves them, do not tell the cuts.
+    wanted = {id: names.get(id, [id]) for id in ids}
+    return {id: [found[name] for name in own] for id, own in wanted.items() if all(name in found for name in own)}
 
 
 class Cutter:
