@@ -108,7 +108,7 @@ def test_an_address_is_one_span(language, case):
     [
         ("en", "last_name", "⟦long⟧"),
         ("en", "customer", "Where is my order?"),
-        ("en", "product name", "Zentrix Kettle"),
+        ("en", "product name", "Samsung Galaxy"),
         ("en", "question", "Can ⟦Ingeborg⟧ call me?"),
         ("ja", "フリガナ", "⟦メイ⟧"),
         *[("en", None, each) for each in ("Name", "created_at", "Sheet1", "PERSON", "Status", "Notes", "")],
