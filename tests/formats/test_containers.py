@@ -24,7 +24,6 @@ from fusen.formats import (
     identities,
     read_labels,
     read_records,
-    registry,
     write_records,
 )
 from fusen.rules.files import read_pairs, read_words
@@ -150,10 +149,10 @@ def test_ids_do_not_change_when_the_counts_move_to_disk(read, monkeypatch):
 
 
 def test_a_missing_extra_is_named(read, tmp_path, monkeypatch):
-    monkeypatch.setattr(registry, "find_spec", lambda name: None)
-    with pytest.raises(FusenError, match=r"fusen\[parquet\]"):
+    monkeypatch.setattr("fusen.core.extras.find_spec", lambda name: None)
+    with pytest.raises(FusenError, match=r"the parquet extra"):
         read("a.parquet", b"PAR1")
-    with pytest.raises(FusenError, match=r"fusen\[spacy\]"):
+    with pytest.raises(FusenError, match=r"the spacy extra"):
         write_records([], tmp_path / "a.spacy")
 
 

@@ -61,6 +61,10 @@ def test_conll_u(read):
     assert (record.document, found(record)) == (Document("s1", "Ada's here!"), [("Ada's", "PER")])
 
 
+def test_a_header_above_tokens(read):
+    assert found(read("a.tsv", "Word\tTag\nAda\tB-PER\nleft\tO\n")[0]) == [("Ada", "PER")]
+
+
 def test_a_broken_conll_line_is_named(read):
     with pytest.raises(InputError, match="line 21: column 2 holds no tag"):
         read("a.conll", "a O\n" * 19 + "b B-X\nc PER\n")

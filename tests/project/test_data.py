@@ -34,7 +34,7 @@ def annotations(project):
 
 
 def test_the_migrations_build_the_declared_schema(tmp_path):
-    with Database(tmp_path / "db").read() as connection:
+    with Database(tmp_path / "db", new=True).read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
@@ -152,9 +152,9 @@ def test_exported_votes_give_a_new_project_the_same_consensus(new_project, tmp_p
 
 
 def test_reports_name_the_format_and_the_losses(project, tmp_path):
-    (tmp_path / "a.txt").write_text("Ada joined")
-    (tmp_path / "a.ann").write_text("T1\tPER 0 3\tAda\nE1\tHire:T1\n")
-    report = project.import_(tmp_path / "a.ann", tmp_path / "a.txt", RICH)
+    (tmp_path / "x.txt").write_text("Ada joined")
+    (tmp_path / "x.ann").write_text("T1\tPER 0 3\tAda\nE1\tHire:T1\n")
+    report = project.import_(tmp_path / "x.ann", tmp_path / "x.txt", RICH)
     assert "5 records (brat)" in report.summary()
     assert "1 × events" in report.summary()
     lost = project.export(tmp_path / "out.conll", dry_run=True).losses

@@ -6,19 +6,27 @@ from typing import Annotated
 import typer
 
 from fusen.cli.masking import KeyFile, Unreviewed, key_from
-from fusen.cli.options import Encoding, Folder, Format, Json, Offsets, Output, Sheet, TextColumn, open_project
+from fusen.cli.options import (
+    Encoding,
+    Folder,
+    Format,
+    Json,
+    LabelColumn,
+    Offsets,
+    Output,
+    Sheet,
+    Tags,
+    TextColumn,
+    open_project,
+)
 from fusen.cli.output import print_report, progress_of
 
 commands = typer.Typer()
 
-LabelColumn = Annotated[
-    str | None, typer.Option(help="The heading of the column that holds the labels; in CoNLL, its number from 1.")
-]
 Empty = Annotated[
     str | None,
     typer.Option(metavar="nothing|unseen", help="What an empty list from doccano or an empty brat file means."),
 ]
-Tags = Annotated[str | None, typer.Option(metavar="O,B-PER,...", help="What tags that are numbers stand for.")]
 SpanLabel = Annotated[str | None, typer.Option(metavar="LABEL", help="The label of spans whose tags name none.")]
 LabelKind = Annotated[
     str | None, typer.Option(metavar="span|relation|class", help="What a doccano label config's labels are for.")

@@ -16,6 +16,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Format = Annotated[str | None, typer.Option(help="The file's format, if it is not recognised.")]
 TextColumn = Annotated[str | None, typer.Option(help="The heading of the column that holds the text.")]
 Encoding = Annotated[str | None, typer.Option(help="The file's text encoding, if it is an unusual one.")]
+LabelColumn = Annotated[
+    str | None, typer.Option(help="The heading of the column that holds the labels; in CoNLL, its number from 1.")
+]
+Tags = Annotated[str | None, typer.Option(metavar="O,B-PER,...", help="What tags that are numbers stand for.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet to read, if a workbook has several.")]
 Offsets = Annotated[
     str | None, typer.Option(metavar="utf-16|graphemes|code-points", help="What doccano's offsets count.")

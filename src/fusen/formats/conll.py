@@ -45,7 +45,7 @@ def _sentences(lines: Iterable[str], layout: Layout, name: str) -> Iterator[_Sen
                 sentence.comments[found["key"]] = found["value"]
             elif remark := line.lstrip("#").strip():
                 sentence.comments["comment"] = remark
-        elif cells:
+        elif cells and not (number == 1 and layout.is_header(cells)):
             if problem := layout.problem(cells):
                 raise InputError(f"{name}, line {number}: {problem}")
             if (size := size + 1) > limits.DOCUMENT_CHARACTERS:

@@ -17,6 +17,7 @@ ENTITY_IN_MISC = re.compile(r"(?:^|\|)(?i:NER?|ENE|name)=([^|]+)")
 
 Columns = dict[int, list[str]]
 _CHUNKS = {"NP", "VP", "PP", "ADVP", "ADJP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "UCP"}
+_TAG_HEADINGS = {"tag", "tags", "label", "ner", "ner_tag", "ner_tags", "entity"}
 _PLACEHOLDERS = {BLANK, "-", "-X-", ""}
 _NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _SPACES = re.compile(r"[ \t]+")
@@ -53,6 +54,9 @@ class Layout:
         """A token may start with # too, but then the line has the usual columns."""
         return line.startswith("#") and bool(self.token or self.problem(cells) or (self.bare and "=" in cells))
 
+    def is_header(self, cells: list[str]) -> bool:
+        return len(cells) == self.width and any(cells[column].lower() in _TAG_HEADINGS for column in self.tags)
+
     def problem(self, cells: list[str]) -> str | None:
         if len(cells) != self.width:
             return f"there are {len(cells)} columns, where other lines have {self.width}."
@@ -66,7 +70,10 @@ def _labels(cells: list[str]) -> set[str] | None:
     """The labels in a column of tags; None if it is no such column."""
     counts = Counter(cells)
     tags = {cell: tag for cell in counts if (tag := parse_tag(cell))}
-    if sum(counts[cell] for cell in tags) < 0.9 * len(cells) or tags.keys() <= _PLACEHOLDERS:
+    if (
+        sum(counts[cell] for cell in tags) < 0.9 * (len(cells) - (cells[0].lower() in _TAG_HEADINGS))
+        or tags.keys() <= _PLACEHOLDERS
+    ):
         return None
     return {label for _, label in tags.values() if label}
 
@@ -137,6 +144,7 @@ def looks_like_conll(lines: Sequence[str]) -> bool:
     """Whether nearly every line is one token with a tag, or a row of CoNLL-U."""
     layout = layout_of(lines, ReadOptions())
     rows = [cells for line in lines if (cells := layout.cells(line)) and not line.startswith(("#", DOCUMENT_START))]
+    rows = rows[1:] if rows and layout.is_header(rows[0]) else rows
     fitting = [cells for cells in rows if not layout.problem(cells) and " " not in cells[layout.token].strip()]
     if not rows or len(fitting) < 0.9 * len(rows):
         return False

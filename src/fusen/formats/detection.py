@@ -93,7 +93,7 @@ def _table(path: Path, options: ReadOptions, by_name: str | None) -> str | None:
     with suppress(InputError):
         table = read_table(path, options, headings)
         header = table.header or []
-        if by_name in ("csv", "tsv") and label_studio.recognises(dict.fromkeys(header)):
+        if by_name in ("csv", "tsv") and label_studio.recognises(dict.fromkeys(map(heading, header))):
             return "label-studio"
         if by_name == "csv" and header[:2] == ["id", "text"] and header[-2:] == ["label", "Comments"]:
             return "doccano"
@@ -108,8 +108,6 @@ def _table(path: Path, options: ReadOptions, by_name: str | None) -> str | None:
 
 def _text(path: Path, options: ReadOptions, by_name: str | None, in_folder: bool) -> str | None:
     name = file_name(path, options)
-    if extension(name) == ".ann" or brat.partner(path):
-        return "brat"
     if by_name in ("conll", "brat-config"):
         return by_name if by_name == "conll" or Path(name).name == "annotation.conf" else None
     head = next(read_blocks(path, options), "")
@@ -137,6 +135,8 @@ def resolve(path: Path, options: ReadOptions, in_folder: bool = False) -> tuple[
         return "folder", options
     if not path.is_file():
         raise InputError(f"{path} does not exist.")
+    if chosen in (None, "", "brat") and (extension(name) == ".ann" or brat.partner(path)):
+        return "brat", options
     if chosen in ("parquet", "spacy"):
         return chosen, options
     if found := _binary(path, name):
@@ -149,11 +149,11 @@ def resolve(path: Path, options: ReadOptions, in_folder: bool = False) -> tuple[
     try:
         found = chosen or _text(path, resolved, by_name, in_folder)
     except InputError:
-        if by_name or extension(name) == ".ann":
+        if by_name:
             raise
     if not found:
         raise UnknownFormatError(f"Cannot tell the format of {name}. Give --format, one of: {', '.join(FORMATS)}.")
-    return found, options if found == "brat" else resolved  # its two files may differ
+    return found, resolved
 
 
 def detect_format(path: Path, options: ReadOptions = ReadOptions()) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from fusen.core import Record, Span, limits
+from fusen.core import Record, Span, are_apart, limits
 from fusen.formats.json_values import dumped
 from fusen.formats.lines import file_name, stem
 from fusen.formats.losses import Losses
@@ -85,8 +85,8 @@ def read(path: Path, options: ReadOptions, losses: Losses) -> Iterator[Record]:
         yield build(data, f"{name}, document {number}")
 
 
-def _doc(record: Record, vocab: Any, classes: list[str], options: WriteOptions) -> Any:
-    """Spans are in `ents` and, with those that overlap, in a span group. The rest is in `user_data`."""
+def _doc(record: Record, vocab: Any, classes: list[str], grouped: bool, options: WriteOptions) -> Any:
+    """Spans that do not overlap are in `ents`, and if `grouped` all are in a span group. The rest is in `user_data`."""
     from spacy.tokens import Doc
 
     text, annotation = record.document.text, record.annotation
@@ -95,7 +95,8 @@ def _doc(record: Record, vocab: Any, classes: list[str], options: WriteOptions) 
     doc = Doc(vocab, words=tokens.words, spaces=spaces)
     if annotation.spans is not None:
         made: dict[Span, Any] = {span: doc.char_span(span.start, span.end, span.label) for span in annotation.spans}
-        doc.spans[_GROUP] = list(made.values())
+        if grouped:
+            doc.spans[_GROUP] = list(made.values())
         doc.set_ents([made[span] for span in flattened(annotation.spans)], default="outside")
     if annotation.classes is not None:
         doc.cats = dict.fromkeys(classes, 0.0) | dict.fromkeys(annotation.classes, 1.0)
@@ -111,7 +112,10 @@ def write(records: Iterable[Record], path: Path, options: WriteOptions, losses: 
 
     documents, vocab = DocBin(attrs=["ENT_IOB", "ENT_TYPE"], store_user_data=True), Vocab()
     classes = [label.name for label in options.labels if label.kind == "class"]
-    for record in records:
-        documents.add(_doc(losses.fitted(record), vocab, classes, options))
+    fitted = [losses.fitted(record) for record in records]
+    # Storing a span group takes spaCy twice as long as all the rest.
+    grouped = not all(are_apart(sorted(record.annotation.spans or ())) for record in fitted)
+    for record in fitted:
+        documents.add(_doc(record, vocab, classes, grouped, options))
     with writing(path) as file:
         file.write(documents.to_bytes())

@@ -92,6 +92,8 @@ def _as_task(row: dict[str, Any], in_table: bool, options: ReadOptions, name: st
 
 def _tasks(path: Path, options: ReadOptions) -> Iterator[tuple[_Task, str]]:
     for row, place, in_table in read_rows(path, options):
+        if in_table:
+            row = {heading(key) if heading(key) in _FLAT_KEYS else key: cell for key, cell in row.items()}
         if _is_flat(row):
             row = _as_task(row, in_table, options, file_name(path, options))
         yield shaped(_TASK, row if isinstance(row.get("data"), dict) else {"data": row}, place), place
@@ -156,6 +158,7 @@ def read(path: Path, options: ReadOptions, losses: Losses) -> Iterator[Record]:
         for at, answer in enumerate((*people, *models)):
             is_person = at < len(people)
             worker = answer.worker() if is_person else answer.model_version or "prediction"
+            worker = worker or (f"annotation {at + 1}" if people[1:] else None)
             said = {"worker": worker, "weak": not is_person, "gold": bool(answer.ground_truth)}
             said |= {name: (answer.fusen or {}).get(name) for name in ("worker", "decision") if answer.fusen}
             voter = build({"id": bare.document.id, "text": "", **said}, place)

@@ -46,7 +46,8 @@ def _name(label: str) -> str:
 
 def _is_span(result: _Result) -> bool:
     """Audio, HTML and paragraphs have labels with a start too, but it is no offset in a text."""
-    return result.type.lower() == "labels" and isinstance(result.value.get("start"), int) and "labels" in result.value
+    is_offset = str(result.value.get("start")).removeprefix("-").isdecimal() and "startOffset" not in result.value
+    return result.type.lower() == "labels" and is_offset and "labels" in result.value
 
 
 def _classes(result: _Result) -> list[str] | None:

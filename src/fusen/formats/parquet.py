@@ -20,7 +20,7 @@ from fusen.formats.records import record_to_json
 from fusen.formats.tokenised import TAGS, TOKENS, tag_key, tag_names, tokens_and_tags
 
 _GROUP_CHARACTERS = 2_000_000
-_BATCH_ROWS = 1000
+_BATCH_BYTES = 2**21
 
 
 def _class_names(metadata: dict[bytes, bytes] | None) -> dict[str, list[str]]:
@@ -43,10 +43,15 @@ def _is_plain(kind: Any) -> bool:
     return any(test(kind) for test in (types.is_string, types.is_integer, types.is_floating, types.is_boolean))
 
 
+def _unpacked_size(file: Any) -> int:
+    return sum(file.metadata.row_group(at).total_byte_size for at in range(file.metadata.num_row_groups))
+
+
 def _rows(file: Any, name: str, classes: dict[str, list[str]]) -> Iterator[Placed]:
     others, number = [field.name for field in file.schema_arrow if not _is_plain(field.type)], 0
     with undamaged(name):
-        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+        size = _unpacked_size(file) / max(1, file.metadata.num_rows)
+        for batch in file.iter_batches(int(_BATCH_BYTES / (size + 2000)) + 1, use_threads=False):
             for row in batch.to_pylist():
                 for key in others:
                     row[key] = to_jsonable_python(row[key], bytes_mode="base64", fallback=str)
@@ -76,8 +81,7 @@ def open_file(path: Path, name: str) -> Any:
 
     with undamaged(name):
         file = ParquetFile(path, buffer_size=2**20, pre_buffer=False)
-        groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-        check_unpacked(sum(group.total_byte_size for group in groups), path, name)
+        check_unpacked(_unpacked_size(file), path, name)
         file.schema_arrow  # noqa: B018 (it is parsed on first use)
     return file
 

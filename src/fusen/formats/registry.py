@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
 from pathlib import Path
 
-from fusen.core import FusenError, InputError, Label, Record
+from fusen.core import InputError, Label, Record
+from fusen.core.extras import has_extra, require_extra
 from fusen.formats import (
     brat,
     brat_writing,
@@ -31,8 +31,6 @@ from fusen.formats.lines import extension
 from fusen.formats.losses import Losses
 from fusen.formats.options import ReadOptions, WriteOptions, squeezed
 
-_EXTRAS = {"parquet": "pyarrow", "spacy": "spacy"}
-
 
 @dataclass(frozen=True, slots=True)
 class Format:
@@ -51,11 +49,11 @@ class Format:
 
     @property
     def installed(self) -> bool:
-        return self.extra is None or find_spec(_EXTRAS[self.extra]) is not None
+        return self.extra is None or has_extra(self.extra)
 
     def require(self) -> None:
-        if not self.installed:
-            raise FusenError(f"{self.title} needs an extra. Install it with: pip install 'fusen[{self.extra}]'")
+        if self.extra:
+            require_extra(self.extra, self.title)
 
 
 FORMATS = {
@@ -90,6 +88,7 @@ FORMATS = {
 }
 _ALIASES = {"ndjson": "jsonl", "excel": "xlsx", "txt": "text", "docbin": "spacy", "zip": "folder", "tsv3": "webanno"}
 _ALIASES |= dict.fromkeys(("hf", "datasets"), "huggingface") | dict.fromkeys(("conllu", "bio", "iob"), "conll")
+_BY_EXTENSION = {each: name for name, format in reversed(FORMATS.items()) for each in format.extensions}
 _SCHEMES = {".iob1": "iob1", ".bioes": "bioes", ".bmes": "bmes", ".bilou": "bilou"}
 
 
@@ -100,7 +99,7 @@ def format_named(name: str) -> str:
 
 
 def format_by_extension(name: str) -> str | None:
-    return next((key for key, format in FORMATS.items() if extension(name) in format.extensions), None)
+    return _BY_EXTENSION.get(extension(name))
 
 
 def output_format(path: Path, chosen: str | None = None) -> str:

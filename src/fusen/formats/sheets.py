@@ -13,7 +13,7 @@ from fusen.formats.packing import ZIP_MARK, open_archive, readable, undamaged
 
 CELL_CHARACTERS = 32_767
 _ROWS = 1_048_576
-_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)["']""")
+_REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)["'](?![^<>]{0,200}/>)""")  # but for empty cells
 # XML cannot hold these, or would turn them into something else or nothing; Excel writes them as _x000D_.
 _ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})|\A\s(?=\s*+\Z)")
 
@@ -36,7 +36,7 @@ def _check_extent(archive: ZipFile, name: str) -> None:
                 found = _REFERENCE.findall(tail + block)
                 columns.update(letters for letters, _ in found)
                 rows = max([rows, *(int(digits[:12]) for digits in {digits for _, digits in found})])
-                tail = block[-64:]
+                tail = block[-256:]
         widest = max(columns, key=lambda letters: (len(letters), letters.upper())).upper()[:8]
         width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
         if max(width, 1) * rows > limits.SHEET_CELLS:

@@ -99,7 +99,7 @@ def _headed(rows: Sequence[Row], headings: Collection[str]) -> int | None:
     return max(found, key=lambda at: min(2, len(_filled(rows[at]))), default=None)
 
 
-def _fit(sample: list[str], dialect: dict[str, Any], headings: Collection[str]) -> tuple[bool, float, bool]:
+def _fit(sample: list[str], dialect: dict[str, Any], headings: Collection[str]) -> tuple[bool, float, bool, bool]:
     """How well a dialect reads a sample: whether it finds the header, and how many lines give even rows."""
     rows: list[Row] = []
     with suppress(InputError):
@@ -108,11 +108,13 @@ def _fit(sample: list[str], dialect: dict[str, Any], headings: Collection[str]) 
     header = _headed(rows, headings)
     widths = Counter(len(cells) for _, cells in rows[header or 0 :])
     if not widths:
-        return False, 0, False
+        return False, 0, False, False
     width = widths.most_common(1)[0][0] if header is None else len(rows[header][1])
     # Without a header to confirm it, one column is what every wrong separator gives.
     even = widths[width] / widths.total() * (1 if width > 1 or header is not None else 0.6)
-    return header is not None, round(even * min(1, 2 * rows[-1][0] / len(sample)), 1), width > 1
+    spaces = [cell.startswith(" ") for _, cells in rows[header or 0 :] for cell in cells[1:] if cell]
+    is_padded = sum(spaces) > 0.8 * len(spaces)  # then the space belongs to the separator
+    return header is not None, round(even * min(1, 2 * rows[-1][0] / len(sample)), 1), width > 1, not is_padded
 
 
 def dialect_of(sample: list[str], headings: Collection[str] = ()) -> dict[str, Any]:
