@@ -11,6 +11,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -82,30 +83,30 @@ def _task(text, spans):
 
 
 def with_label_studio(count, patience):
-    """Its export is given up once it has run for `patience` seconds; the spans are then None."""
+    """It is stopped after `patience` seconds in all. What it had not finished by then is None."""
     content = json.dumps([_task(*sentence) for sentence in sentences(count)]).encode()
-    with label_studio() as server:
+    importing = None
+    with label_studio() as server, suppress(httpx.ReadTimeout):
         project = server.project(CONFIG)
-        _, importing = timed(server.import_, project, content)
-        try:
-            exported, exporting = timed(server.export, project, timeout=patience(importing))
-        except httpx.ReadTimeout:
-            return importing, patience(importing), None
-    return importing, exporting, sum(len(task["annotations"][0]["result"]) for task in json.loads(exported))
+        _, importing = timed(server.import_, project, content, timeout=patience)
+        exported, exporting = timed(server.export, project, timeout=max(1, patience - importing))
+        return importing, exporting, sum(len(task["annotations"][0]["result"]) for task in json.loads(exported))
+    return importing, None, None
 
 
 def speed(count):
     ((_, importing), (_, exporting)), spans = with_fusen(count)
     results = {"Fusen": (importing, exporting, spans), "doccano": with_doccano(count)}
-    # Past doccano's total it cannot be the faster peer, nor the faster exporter past doccano's export.
-    total, export = sum(results["doccano"][:2]), results["doccano"][1]
-    results["Label Studio"] = with_label_studio(count, lambda spent: max(total - spent, export))
-    expected = sum(len(spans) for _, spans in sentences(count))
+    patience = sum(results["doccano"][:2])  # past that, it cannot be the faster peer
+    results["Label Studio"] = with_label_studio(count, patience)
+    expected, ours = sum(len(spans) for _, spans in sentences(count)), importing + exporting
     assert {spans for *_, spans in results.values()} <= {expected, None}, results
     rows = []
-    for name, (first, second, spans) in results.items():
-        figures = (second, first + second, (first + second) / (importing + exporting))
-        rows.append([name, first, *(f"over {figure:.3g}" if spans is None else figure for figure in figures)])
+    for name, (first, second, _) in results.items():
+        if second is None:
+            rows.append([name, first or "stopped", "stopped", f"over {patience:.3g}", f"over {patience / ours:.3g}"])
+        else:
+            rows.append([name, first, second, first + second, (first + second) / ours])
     header = ["tool", "import, s", "export, s", "both, s", "against Fusen"]
     report(f"Importing and exporting {count:,} sentences with {expected:,} spans", header, rows)
 

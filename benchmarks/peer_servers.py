@@ -160,9 +160,10 @@ class LabelStudio:
     def project(self, config):
         return self.call("POST", "projects", json={"title": secrets.token_hex(4), "label_config": config}).json()["id"]
 
-    def import_(self, project, content):
+    def import_(self, project, content, **request):
         """Upload a JSON file, and give Label Studio's counts."""
-        return self.call("POST", f"projects/{project}/import", files={"file": ("data.json", content)}).json()
+        files = {"file": ("data.json", content)}
+        return self.call("POST", f"projects/{project}/import", files=files, **request).json()
 
     def export(self, project, **request):
         query = {"exportType": "JSON", "download_all_tasks": "true"}

@@ -44,6 +44,8 @@ def test_it_predicts_what_the_project_does(trained, tmp_path):
     model = fusen.load(tmp_path / "model")
     assert model.predict(TEXTS) == trained.predict(TEXTS) == fusen.load(trained.folder).predict(TEXTS)
     assert model(TEXTS[0]) == trained.predict(TEXTS)[0] and model("").annotation.spans == ()
+    with pytest.raises(FusenError, match="For one text"):
+        model.predict(TEXTS[0] * 100)
     assert {(kind, name) for kind, names in model.labels.items() for name in names} == {
         (label.kind, label.name) for label in trained.scheme.labels()
     }

@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from fusen.cli.cluster import Scheduler
-from fusen.cli.options import Encoding, Folder, Format, Json, Output, TextColumn, open_project
+from fusen.cli.options import (
+    Encoding,
+    Folder,
+    Format,
+    Json,
+    LabelColumn,
+    Offsets,
+    Output,
+    Sheet,
+    Tags,
+    TextColumn,
+    open_project,
+)
 from fusen.cli.output import notice, percent, print_json, print_report, print_table, progress_of
 from fusen.core import InputError
 
@@ -40,7 +52,9 @@ def predict(
     output: Output,
     format: Format = None,
     text_column: TextColumn = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
+    offsets: Offsets = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Label a file with the current model."""
@@ -49,7 +63,13 @@ def predict(
 
     with progress_of("Predicting") as progress:
         labeller = load(folder) if (folder / DESCRIPTION).exists() else open_project(folder)
-        reading = {"format": format, "text_column": text_column, "encoding": encoding}
+        reading = {
+            "format": format,
+            "text_column": text_column,
+            "sheet": sheet,
+            "encoding": encoding,
+            "offsets": offsets,
+        }
         labeller.predict(file, output, scheduler=scheduler, progress=progress, **reading)
     print(f"Wrote {output}.")
 
@@ -85,7 +105,11 @@ def evaluate(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]")] = None,
     format: Format = None,
     text_column: TextColumn = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
+    offsets: Offsets = None,
+    label_column: LabelColumn = None,
+    tags: Tags = None,
     folds: Annotated[int | None, typer.Option(min=2, help="Cross-validate people's labels instead.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -98,7 +122,15 @@ def evaluate(
             evaluation = project.cross_validate(folds, progress=progress)
         else:
             evaluation = project.evaluate(
-                file, progress=progress, format=format, text_column=text_column, encoding=encoding
+                file,
+                progress=progress,
+                format=format,
+                text_column=text_column,
+                sheet=sheet,
+                encoding=encoding,
+                offsets=offsets,
+                label_column=label_column,
+                tags=tags,
             )
     if as_json:
         print_json(evaluation.to_json())

@@ -1,9 +1,10 @@
 """`fusen.load`: a trained model, without its project."""
 
+import os
 from pathlib import Path
 from typing import Any
 
-from fusen.core import Label, Language, Progress, Record, no_progress
+from fusen.core import InputError, Label, Language, Progress, Record, no_progress
 from fusen.formats import ReadOptions, WriteOptions
 from fusen.learn import Model, load_model
 from fusen.learn.model_files import find_model, package_model
@@ -33,6 +34,8 @@ class Extractor:
         **reading: Any,
     ) -> RecordList:
         """Label texts, records, a DataFrame or a file, as `Project.predict` does."""
+        if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110 (Path raises on a long text)
+            raise InputError("A string names a file, and there is none such. For one text, call model(text).")
         labels = [Label(name, kind) for kind, names in self.labels.items() for name in names]
         options = ReadOptions(self.language, **reading), WriteOptions(self.language, labels, tokens=False)
         return predict(self.model, source, output, *options, scheduler, progress)

@@ -14,6 +14,7 @@ from fusen.formats import Losses
 from fusen.formats.label_configs import Controls, parse_label_studio_config
 from fusen.formats.label_studio_results import annotation_of, results_of
 from fusen.formats.records import LENIENT, OURS, Id, RecordBuilder
+from fusen.project.answering import as_own
 from fusen.project.parts import stored_as
 from fusen.project.workspace import Workspace
 from fusen.store import state, votes
@@ -177,4 +178,4 @@ def _record(origin: Origin, task: Task, answer: Answer) -> Record:
     annotation = Annotation(
         said.spans or (() if controls.spans else None), said.relations or (() if relates else None), said.classes
     )
-    return replace(bare, annotation=annotation, gold=answer.get("ground_truth", False))
+    return replace(bare, annotation=as_own(annotation, Annotation()), gold=answer.get("ground_truth", False))
