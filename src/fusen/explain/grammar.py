@@ -55,12 +55,16 @@ class Production:
 
 @dataclass(frozen=True, slots=True)
 class Grammar:
-    """`productions` are keyed by their first symbol, `words` by normal form, and `entities` name common types."""
+    """`productions` are keyed by their first symbol, `words` by normal form, and `entities` name common types.
+
+    `spellings` are the single words that the phrases are made of.
+    """
 
     words: dict[str, list[Sense]]
     entities: dict[str, str]
     productions: dict[str, list[Production]]
     skip_costs: dict[str, int]
+    spellings: set[str]
 
 
 def alternatives(pattern: str) -> Iterator[str]:
@@ -89,7 +93,7 @@ def _productions(action_name: str, line: str) -> Iterator[Production]:
 
 @cache
 def grammar(language: Language) -> Grammar:
-    built = Grammar({}, {}, {}, data_file("common")["skip_costs"])
+    built = Grammar({}, {}, {}, data_file("common")["skip_costs"], set())
     for source in map(data_file, (*data_file(language)["include"], language)):
         for key, pattern in source.get("words", {}).items():
             category, _, value = key.partition(" ")
@@ -101,4 +105,5 @@ def grammar(language: Language) -> Grammar:
         for action_name, lines in source["productions"].items():
             for production in (each for line in lines for each in _productions(action_name, line)):
                 built.productions.setdefault(production.symbols[0].category, []).append(production)
+    built.spellings.update(word for phrase in (*built.words, *built.entities) for word in phrase.split())
     return built

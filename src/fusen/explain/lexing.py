@@ -8,19 +8,19 @@ import regex
 
 from fusen.core import Language
 from fusen.explain.grammar import Sense, grammar
+from fusen.explain.quoting import Quote, masked, quotes_in
+from fusen.explain.spelling import meant_by
 from fusen.rules import conditions as c
 from fusen.rules.index import continues_word, normal_form
 from fusen.text import tokenize
 from fusen.text.speech import parts_of_speech
 
-_QUOTED = regex.compile(
-    r"""(?|["“”„＂]([^"“”＂]+)["“”＂]|「([^」]+)」|『([^』]+)』|｢([^｣]+)｣|《([^》]+)》|【([^】]+)】|«([^»]+)»|`([^`]+)`"""
-    # A single quote beside a letter on its outer side is an apostrophe.
-    r"""|(?<![\p{Latin}\d])['‘’＇](.+?)['’＇](?![\p{Latin}\d]))"""
-)
 _MOST_TOKENS_IN_A_PHRASE = 10
+_LINKS = ("ARG", "IS", "TOPIC", "APPEARS")
 _AFTER_A_NUMBER = ("COUNTER", "UNIT", "BOUND")
 _CONTENT = ("NOUN", "PROPN", "VERB", "ADJ")
+
+Lexicon = Mapping[str, list[Sense]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +55,12 @@ def _number(form: str) -> list[Sense]:
     return [("NUMBER", int(digits)) if is_whole else ("UNUSABLE_NUMBER", True)]
 
 
-def _numerals_apart(text: str, atom: Word, lexicon: Mapping[str, list[Sense]]) -> list[Word]:
-    """Sudachi makes one token of 二十五 or 一文字, where the lexicon knows the numerals and the unit."""
+def _numerals_apart(text: str, atom: Word, lexicon: Lexicon) -> list[Word]:
+    """Sudachi makes one token of 二十五 or 一文字, and a person one of "3words"."""
+    if (glued := regex.fullmatch(r"(\d+)(\p{Latin}+)", text, pos=atom.start, endpos=atom.end)) and any(
+        category == "UNIT" for category, _ in lexicon.get(normal_form(glued[2]), ())
+    ):
+        return [Word(*glued.span(1), tuple(_number(normal_form(glued[1])))), Word(*glued.span(2))]
     stop = atom.start
     while stop < atom.end and any(category == "NUMBER" for category, _ in lexicon.get(text[stop], ())):
         stop += 1
@@ -66,16 +70,27 @@ def _numerals_apart(text: str, atom: Word, lexicon: Mapping[str, list[Sense]]) -
     return [Word(at, at + 1) for at in range(atom.start, stop)] + [Word(stop, atom.end)] * bool(rest)
 
 
-def _segments(text: str, atoms: list[Word], lexicon: Mapping[str, list[Sense]]) -> list[Word]:
+def _senses(text: str, run: list[Word], lexicon: Lexicon, slips: Mapping[Word, set[str]]) -> tuple[Sense, ...]:
+    """What the tokens mean as they are typed, or else with one of them respelled."""
+    start, end = run[0].start, run[-1].end
+    if senses := lexicon.get(normal_form(text[start:end])):
+        return tuple(senses)
+    respelled = (
+        text[start : atom.start] + word + text[atom.end : end] for atom in run for word in sorted(slips.get(atom, ()))
+    )
+    return tuple(dict.fromkeys(sense for each in respelled for sense in lexicon.get(normal_form(each), ())))
+
+
+def _segments(text: str, atoms: list[Word], lexicon: Lexicon, slips: Mapping[Word, set[str]]) -> list[Word]:
     """The cut that leaves the fewest characters unknown, and then has the fewest pieces."""
     best: list[tuple[tuple[int, int], list[Word]]] = [((0, 0), [])]
     for stop, atom in enumerate(atoms, 1):
         options = []
         for first in range(max(0, stop - _MOST_TOKENS_IN_A_PHRASE), stop):
             (unknown, pieces), words = best[first]
-            start = atoms[first].start
-            if senses := lexicon.get(normal_form(text[start : atom.end])):
-                options.append(((unknown, pieces + 1), [*words, Word(start, atom.end, tuple(senses))]))
+            if senses := _senses(text, atoms[first:stop], lexicon, slips):
+                word = Word(atoms[first].start, atom.end, senses, first == stop - 1 and atom in slips)
+                options.append(((unknown, pieces + 1), [*words, word]))
         (unknown, pieces), words = best[-1]
         options.append(((unknown + (0 if atom.senses else atom.end - atom.start), pieces + 1), [*words, atom]))
         best.append(min(options, key=lambda option: option[0]))
@@ -89,14 +104,15 @@ def _with_numerals_joined(text: str, words: list[Word]) -> Iterator[Word]:
         word, total, last = words[at], words[at].meaning("NUMBER"), words[at].meaning("NUMBER")
         at += 1
         while isinstance(total, int) and isinstance(last, int) and at < len(words):
-            ahead = at + (text[words[at].start : words[at].end] == "-" and at + 1 < len(words))
+            link = text[words[at].start : words[at].end]
+            ahead = at + ((link == "-" or (link == "and" and last in (100, 1000))) and at + 1 < len(words))
             value = words[ahead].meaning("NUMBER")
             if not isinstance(value, int) or text[words[ahead].start].isdigit():
                 break
             if value in (10, 100, 1000) and last < value:
                 total, last = total - last + last * value, last * value
             elif value < last and last % 10 == 0:
-                total, last = total + value, value
+                total, last = total + value, value or last
             else:
                 break
             word, at = Word(word.start, words[ahead].end, (("NUMBER", total),)), ahead + 1
@@ -114,40 +130,69 @@ def _with_measures_marked(words: list[Word]) -> list[Word]:
     return marked
 
 
-def lex(text: str, language: Language, vocabulary: Mapping[str, list[Sense]], example: str = "") -> list[Word]:
+def _with_quotes_closed(text: str, words: list[Word], marks: list[Quote], example: str) -> list[Word]:
+    """A mark with no partner takes the word beside it, and the further ones that are unknown or in the example too."""
+    for mark in marks:
+        after = [word for word in words if word.start >= mark.end]
+        before = words[: len(words) - len(after)]
+        start, end = mark.start, mark.end
+        for word in after if mark.opens else reversed(before):
+            wider = min(start, word.start), max(end, word.end)
+            string = text[mark.end : wider[1]] if mark.opens else text[wider[0] : mark.start]
+            is_unknown = not word.senses and text[word.start].isalnum()
+            is_part = is_unknown or (normal_form(string) in example and not any(map(word.meaning, _LINKS)))
+            if word.meaning("STRING") or not (is_part or (start, end) == (mark.start, mark.end)):
+                break
+            start, end = wider
+        if string := (text[mark.end : end] if mark.opens else text[start : mark.start]):
+            quoted = Word(start, end, (("STRING", _quoted_term(string, example)),))
+            words = [*(w for w in before if w.end <= start), quoted, *(w for w in after if w.start >= end)]
+    return words
+
+
+def lex(text: str, language: Language, vocabulary: Lexicon, example: str = "") -> list[Word]:
     """`example` is the example's text in normal form."""
-    quotes = [found for found in _QUOTED.finditer(text) if normal_form(found[1])]
-    masked = text
-    for found in quotes:  # so that the tokenizer sees a noun there, whatever is quoted
-        masked = f"{masked[: found.start()]}「{'字' * (len(found[0]) - 2)}」{masked[found.end() :]}"
-    tokens = tokenize(masked, language)
+    quotes = quotes_in(text)
+    strings, plain = [each for each in quotes if each.string], masked(text, quotes)
+    tokens = tokenize(plain, language)
     atoms = [
         Word(start, end, tuple(_number(normal_form(word))), part in _CONTENT)
         for start, end, word, part in zip(
             tokens.starts, tokens.ends, tokens.words, parts_of_speech(tokens), strict=True
         )
     ]
-    known = grammar(language).words
+    rules = grammar(language)
+    known = rules.words
     lexicon = known | {phrase: senses + known.get(phrase, []) for phrase, senses in vocabulary.items()}
-    atoms = [piece for atom in atoms for piece in _numerals_apart(masked, atom, known)]
+    atoms = [piece for atom in atoms for piece in _numerals_apart(plain, atom, known)]
+    slips = {
+        atom: meant
+        for atom in atoms
+        if (typed := normal_form(plain[atom.start : atom.end])) not in rules.spellings and typed not in vocabulary
+        if (meant := rules.spellings & meant_by(typed)) and not regex.search(rf"\b{regex.escape(typed)}\b", example)
+    }
     words: list[Word] = []
-    for last, found in zip([None, *quotes], [*quotes, None], strict=True):
-        start, end = last.end() if last else 0, found.start() if found else len(text)
-        words += _segments(text, [atom for atom in atoms if start <= atom.start < end], lexicon)
+    for last, found in zip([None, *strings], [*strings, None], strict=True):
+        start, end = last.end if last else 0, found.start if found else len(text)
+        words += _segments(plain, [atom for atom in atoms if start <= atom.start < end], lexicon, slips)
         if found:
-            words.append(Word(found.start(), found.end(), (("STRING", _quoted_term(found[1], example)),)))
+            words.append(Word(found.start, found.end, (("STRING", _quoted_term(found.string, example)),)))
     continuing = {start for start, tag in zip(tokens.starts, tokens.tags, strict=True) if continues_word(tag)}
     joined: list[Word] = []
     for word in _with_numerals_joined(text, words):
         if joined and word.start in continuing and not word.senses and not joined[-1].senses:
             word = replace(joined.pop(), end=word.end)  # the unknown characters of one Chinese word
         joined.append(word)
-    return _with_measures_marked(joined)
+    return _with_measures_marked(
+        _with_quotes_closed(text, joined, [each for each in quotes if not each.string], example)
+    )
 
 
 def languages_of(text: str, corpus_language: Language) -> list[Language]:
     """The languages that the script outside the quotes allows, likeliest first."""
-    unquoted = _QUOTED.sub(" ", text)
+    unquoted = text
+    for each in reversed(quotes_in(text)):
+        unquoted = f"{unquoted[: each.start]} {unquoted[each.end :]}"
     if regex.search(r"[\p{Hiragana}\p{Katakana}]", unquoted):
         return ["ja", "en"]
     if regex.search(r"\p{Han}", unquoted):
