@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from fusen.encoder import DEFAULT_ENCODER, EncoderError, EncoderSpec, VectorCache, library, open_encoder
+from fusen.encoder import EncoderError, EncoderSpec, VectorCache, default_encoder, library, open_encoder
 from fusen.text import tokenize
 
 TEXTS = ["Marie Curie moved to Paris in 1891.", "夏目漱石は東京で生まれた。", "鲁迅出生于绍兴。"]
@@ -19,22 +19,25 @@ def cosines(first, second):
     return (first * second).sum(axis=1) / np.linalg.norm(first, axis=1) / np.linalg.norm(second, axis=1)
 
 
-def test_vectors_agree_with_transformers(encoder):
-    transformers = pytest.importorskip("transformers")
-    model = transformers.AutoModel.from_pretrained(DEFAULT_ENCODER)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
-    for text, (_, states) in zip(TEXTS, encoder.read(TEXTS), strict=True):
-        assert cosines(states, reference(model, tokenizer, text, 4)).min() > 0.98
-    text = "Unbelievably tasty"
-    pieces, count = reference(model, tokenizer, text, 4), len(tokenizer.tokenize("Unbelievably"))
-    means = np.array([pieces[:count].mean(axis=0), pieces[count:].mean(axis=0)])
-    assert cosines(encoder.encode([tokenize(text, "en")])[0], means).min() > 0.98
+@pytest.mark.parametrize(("language", "text"), list(zip(("en", "ja", "zh"), TEXTS, strict=True)))
+def test_vectors_agree_with_transformers(language, text, encoder):
+    transformers, spec = pytest.importorskip("transformers"), default_encoder(language)
+    model = transformers.AutoModel.from_pretrained(spec.source, num_hidden_layers=spec.layers)
+    pieces = reference(model, transformers.AutoTokenizer.from_pretrained(spec.source), text, spec.layers)
+    [(offsets, states)] = open_encoder(spec).read([text])
+    assert cosines(states, pieces).min() > 0.97
+    tokens = tokenize(text, language)
+    within = [
+        (offsets[:, 0] < end) & (offsets[:, 1] > start) for start, end in zip(tokens.starts, tokens.ends, strict=True)
+    ]
+    means = np.array([pieces[each].mean(axis=0) for each in within])
+    assert cosines(open_encoder(spec).encode([tokens])[0], means).min() > 0.97
 
 
 def tiny_model(family, folder):
     transformers = pytest.importorskip("transformers")
     transformers.set_seed(0)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(default_encoder("zh").source)
     sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 64}
     config = getattr(transformers, f"{family}Config")(vocab_size=len(tokenizer), initializer_range=0.1, **sizes)
     model = getattr(transformers, f"{family}Model")(config).eval()

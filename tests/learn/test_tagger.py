@@ -5,7 +5,8 @@ import pytest
 from support import span_of, spans_only
 
 from fusen import Span
-from fusen.learn import Features, Featurizer, TrainingSet, chain, fit_tagger, tagger_training
+from fusen.learn import Features, Featurizer, TrainingSet, chain, fit_tagger
+from fusen.learn.tagger import Tuning
 from fusen.learn.tagger_training import Objective
 from fusen.learn.tags import TagSet
 from fusen.metrics import Scores
@@ -40,6 +41,7 @@ def test_marginals_match_brute_force(length):
             counts[pair] += weight / total
     log_z, found, found_counts = chain.expectations(scores, moves, np.array([0, length]), np.ones(1))
     assert log_z == pytest.approx(np.log(total), abs=1e-4)
+    assert chain.best_path(scores, moves) == pytest.approx(np.log(max(paths.values()) / total), abs=1e-4)
     np.testing.assert_allclose(found, marginals, atol=1e-5)
     np.testing.assert_allclose(found_counts, counts, atol=1e-5)
 
@@ -66,7 +68,7 @@ def test_loss_and_gradient_match_brute_force():
     objective = Objective(data)
 
     def brute_force(point):
-        tagger, loss = objective.tagger(point), tagger_training.L2 * float(point.astype(float) @ point)
+        tagger, loss = objective.tagger(point), Tuning().strength * float(point.astype(float) @ point)
         for features, targets, weight in data.examples:
             paths = dict(every_path(tagger.scores(features), tagger.moves))
             loss -= weight * np.log(paths[tuple(targets.argmax(axis=1))] / sum(paths.values()))

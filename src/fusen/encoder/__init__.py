@@ -2,11 +2,10 @@
 
 from fusen.encoder.cache import VectorCache
 from fusen.encoder.encoder import Encoder
-from fusen.encoder.library import DEFAULT_ENCODER, EncoderError, EncoderSpec, is_prepared, open_encoder
+from fusen.encoder.library import EncoderError, EncoderSpec, is_prepared, open_encoder
 from fusen.encoder.named import default_encoder
 
 __all__ = [
-    "DEFAULT_ENCODER",
     "Encoder",
     "EncoderError",
     "EncoderSpec",

@@ -16,7 +16,6 @@ from platformdirs import user_cache_path
 from fusen.core import FusenError
 from fusen.encoder.encoder import Encoder
 
-DEFAULT_ENCODER = "distilbert/distilbert-base-multilingual-cased"
 _CONVERSION = 1  # raise when `prepare` writes anything else, so that cached conversions are made again
 _CHECKSUM = "checksum"
 

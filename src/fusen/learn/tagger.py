@@ -1,7 +1,8 @@
 """A trained linear-chain CRF over a text's features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,22 @@ SPAN_FLOOR = 0.27
 shared with its variants in type and extent."""
 
 _ROWS_AT_ONCE = 4096
+
+
+class Tuning(NamedTuple):
+    """What was chosen on held-out texts, when there were so many labelled `tokens`: the `strength` of the
+    regularisation, and the line that maps a span's log-odds to calibrated ones."""
+
+    strength: float = 2.0
+    slope: float = 1.0
+    intercept: float = 0.0
+    tokens: float = 0
+
+
+def log_odds(probabilities: Floats) -> Floats:
+    bounded = probabilities.clip(1e-4, 1 - 1e-4)
+    odds: Floats = np.log(bounded / (1 - bounded))
+    return odds
 
 
 @kernel
@@ -40,7 +57,8 @@ def add_scores(scores: Floats, sparse: Floats, rows: Integers, projected: Floats
 @dataclass(frozen=True)
 class Tagger:
     """`sparse` has a row per key and a last one of zeros for unknown keys. `dense` maps a vector, less
-    `center`, to three blocks of tag scores: for its own token, the one after and the one before."""
+    `center`, to three blocks of tag scores: for its own token, the one after and the one before. `tuned`
+    holds the fields of a `Tuning`."""
 
     labels: tuple[str, ...]
     keys: Integers
@@ -48,6 +66,11 @@ class Tagger:
     center: Floats
     dense: Floats
     transitions: Floats
+    tuned: Floats = field(default_factory=lambda: np.array(Tuning()), kw_only=True)
+
+    @cached_property
+    def tuning(self) -> Tuning:
+        return Tuning(*self.tuned.tolist())
 
     @cached_property
     def tags(self) -> TagSet:
@@ -73,11 +96,13 @@ class Tagger:
         return chain.expectations(scores, self.moves, np.array([0, len(scores)]), np.ones(1))[1:]
 
     def spans(self, features: Features, scores: Floats | None = None) -> list[Span]:
-        """The likeliest spans that do not overlap, each with its probability."""
+        """The likeliest spans that do not overlap, each with its calibrated probability."""
         if not len(features.tokens):
             return []
         found = chain.likely_spans(self.scores(features) if scores is None else scores, self.moves, SPAN_FLOOR)
+        found.sort(reverse=True)
+        odds = self.tuning.slope * log_odds(np.array([each[0] for each in found])) + self.tuning.intercept
         return without_overlaps(
-            features.tokens.span(start, end, self.labels[label], round(probability, 4))
-            for probability, start, end, label in sorted(found, reverse=True)
+            features.tokens.span(start, end, self.labels[label], round(confidence, 4))
+            for confidence, (_, start, end, label) in zip((1 / (1 + np.exp(-odds))).tolist(), found, strict=True)
         )

@@ -14,10 +14,9 @@ from fusen.learn import chain
 from fusen.learn.compiled import kernel, one_blas_thread
 from fusen.learn.features import Features, look_up
 from fusen.learn.lbfgs import minimize
-from fusen.learn.tagger import Tagger, add_scores
+from fusen.learn.tagger import Tagger, Tuning, add_scores
 from fusen.learn.tags import TagSet
 
-L2 = 2.0
 VECTOR_SCALES = (0.33, 0.165, 0.165)
 """The prior size of a standardised vector's weights (own, previous, next token), beside 1 for sparse ones."""
 ITERATIONS = 150
@@ -84,8 +83,8 @@ def _add_gradients(errors: Floats, sparse: Floats, rows: Integers, projected: Fl
 class Objective:
     """The loss and its gradient over one flat vector of weights whose prior is a unit sphere."""
 
-    def __init__(self, data: TrainingSet) -> None:
-        self._tags, self._target_moves = data.tags, data.moves
+    def __init__(self, data: TrainingSet, tuning: Tuning = Tuning()) -> None:
+        self._tuning, self._tags, self._target_moves = tuning, data.tags, data.moves
         self._legal = data.tags.legal_moves()
         self._mixing = np.linalg.cholesky(data.tags.kinship()).T.astype(np.float32)
         self._scales = np.repeat(np.array(VECTOR_SCALES, np.float32), len(data.tags)) / _LEVELS_PER_DEVIATION
@@ -127,13 +126,13 @@ class Objective:
 
     def __call__(self, point: Floats) -> tuple[float, Floats]:
         sparse, dense, transitions = self._parts(point)
-        dense = dense * self._scales
+        dense, strength = dense * self._scales, self._tuning.strength
         moves = np.exp(transitions, dtype=np.float64) * self._legal
 
         def run(shard: list[_Chunk]) -> tuple[float, Floats]:
             first = shard is self._shards[0]
-            loss = L2 * float(point @ point) if first else 0.0
-            gradient = point * (2 * L2) if first else np.zeros_like(point)
+            loss = strength * float(point @ point) if first else 0.0
+            gradient = point * (2 * strength) if first else np.zeros_like(point)
             sparse_gradient, dense_gradient, transition_gradient = self._parts(gradient)
             for chunk in shard:
                 vectors = chunk.vectors.astype(np.float32)
@@ -162,7 +161,8 @@ class Objective:
         sparse, dense, transitions = self._parts(point)
         dense = _mix(dense * self._scales * self._to_levels[:, None], self._mixing)
         sparse = np.pad(sparse @ self._mixing, ((0, 1), (0, 0)))
-        return Tagger(self._tags.labels, self._keys, sparse, self._center, dense, transitions.copy())
+        tuned = np.array(self._tuning)
+        return Tagger(self._tags.labels, self._keys, sparse, self._center, dense, transitions.copy(), tuned=tuned)
 
     def start(self, previous: Tagger | None) -> Floats:
         """The point at which an earlier tagger for the same labels stood, or else the origin."""
@@ -181,7 +181,9 @@ def _mix(dense: Floats, mixing: Floats) -> Floats:
     return mixed
 
 
-def fit_tagger(data: TrainingSet, previous: Tagger | None = None, iterations: int = ITERATIONS) -> Tagger:
+def fit_tagger(
+    data: TrainingSet, previous: Tagger | None = None, iterations: int = ITERATIONS, tuning: Tuning = Tuning()
+) -> Tagger:
     with one_blas_thread():
-        objective = Objective(data)
+        objective = Objective(data, tuning)
         return objective.tagger(minimize(objective, objective.start(previous), iterations, _TOLERANCE))

@@ -4,7 +4,7 @@ Moving the pointer is free, as it is in any tool. The page's keys are in docs/la
 """
 
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from fusen.core import Annotation, Span
 from fusen.metrics.evaluation import items_of
@@ -14,14 +14,10 @@ _SAVE = 1
 
 
 def count_actions(
-    truth: Annotation,
-    suggested: Annotation,
-    tokens: Sequence[tuple[int, int]],
-    multiple_classes: bool = False,
-    symmetric: Collection[str] = (),
+    truth: Annotation, suggested: Annotation, tokens: Sequence[tuple[int, int]], multiple_classes: bool = False
 ) -> int:
     """The cheaper of two ways: mend the suggestions and press Enter, or accept the right ones and press Shift+Enter."""
-    true, offered = items_of(truth, symmetric), items_of(suggested, symmetric)
+    true, offered = items_of(truth), items_of(suggested)
     making, right, wrong = _on_spans(truth.spans or (), suggested.spans or (), tokens)
 
     links, offered_links = true.get("relation", set()), offered.get("relation", set())

@@ -13,9 +13,12 @@ from fusen.encoder import Encoder
 from fusen.learn import Model, Tagger, TrainingSet, fit_tagger
 from fusen.learn.classifier import Classifier
 from fusen.learn.classifier_training import fit_classifier
+from fusen.learn.tagger import Tuning
+from fusen.learn.tuning import Example, tune
 from fusen.project.elections import READ_ITEMS, Election
 from fusen.project.snapshot import Row, Snapshot, without_gold
 from fusen.project.workspace import Workspace
+from fusen.store import pool
 from fusen.store.labels import HUMAN
 
 _QUICK_POOL_CHARACTERS = 80_000
@@ -26,11 +29,14 @@ _BOUNDED_CHARACTERS = {"en": 700_000, "ja": 240_000, "zh": 160_000}
 
 @dataclass(frozen=True, slots=True)
 class SpanLesson:
+    """A person has `checked` it; they were `asked` if that was not in an imported file."""
+
     key: int
     text: str
     spans: tuple[Span, ...]
     weight: float
     checked: bool
+    asked: bool = False
 
 
 def span_lessons(snapshot: Snapshot) -> list[SpanLesson]:
@@ -40,7 +46,8 @@ def span_lessons(snapshot: Snapshot) -> list[SpanLesson]:
             continue
         derived = next((vote for vote in cast if vote.kind == "consensus" and vote.meta), None)
         if (spans := by_hand(cast).spans) is not None:
-            lessons.append(SpanLesson(stored.key, stored.document.text, spans, 1.0, True))
+            asked = any(vote.kind == "person" and vote.origin is None for vote in cast)
+            lessons.append(SpanLesson(stored.key, stored.document.text, spans, 1.0, True, asked))
         elif derived and derived.meta and (weight := derived.meta["weight"]):
             unvoted = derived.suggested.spans or () if derived.suggested else ()
             lessons.append(
@@ -100,11 +107,18 @@ def _teach_tagger(
     data = TrainingSet(name for name in labels if name in used)
     if not data.tags.labels:
         return None
-    for lesson, features in zip(
-        lessons, workspace.features([each.text for each in lessons], encoder, True, progress), strict=True
-    ):
+    read = list(zip(lessons, workspace.features([each.text for each in lessons], encoder, True, progress), strict=True))
+    for lesson, features in read:
         data.add_spans(features, lesson.spans, lesson.weight)
-    return fit_tagger(data, previous) if data.examples else None
+    with workspace.database.read() as connection:
+        stream = {each.key for each in pool.stream(connection, pool.STREAM_LENGTH, answered=True)}
+    checked = [
+        Example(features, lesson.spans, lesson.asked and lesson.key not in stream)
+        for lesson, features in read
+        if lesson.checked
+    ]
+    tuning = tune(data.tags.labels, checked, previous.tuning if previous else Tuning())
+    return fit_tagger(data, previous, tuning=tuning) if data.examples else None
 
 
 def _teach_classifier(
@@ -149,10 +163,10 @@ def teach(
     previous = previous or Model(workspace.language)
     lessons = span_lessons(snapshot)
     if quick:
-        pool = sample_within(
+        unchecked = sample_within(
             [each for each in lessons if not each.checked], lambda each: len(each.text), _QUICK_POOL_CHARACTERS
         )
-        lessons = [each for each in lessons if each.checked] + pool
+        lessons = [each for each in lessons if each.checked] + unchecked
     if bounded:
         lessons = _bounded(lessons, snapshot, _BOUNDED_CHARACTERS[workspace.language])
     tagger = tagger or _teach_tagger(workspace, snapshot.names("span"), lessons, encoder, previous.tagger, progress)

@@ -52,11 +52,11 @@ class _Candidates:
         self.texts = workspace.features([each.text for each in self._documents], encoder, remember=True)
         self.model = previous_model(workspace, encoder) or Model(workspace.language)
 
-    def for_spans(self, even_if_given: bool) -> list[int]:
+    def for_spans(self, names: Sequence[str], even_if_given: bool) -> list[int]:
         wanted = [at for at, cast in enumerate(self._cast) if not cast or by_hand(cast).spans is None]
         wanted = wanted or list(range(len(self.texts) * even_if_given))
         texts = [self.texts[at] for at in wanted]
-        return [wanted[at] for at in choose_texts(texts, self.model.tagger, QUEUE_LENGTH, self._strategy)]
+        return [wanted[at] for at in choose_texts(texts, self.model.tagger, QUEUE_LENGTH, self._strategy, names)]
 
     def for_relations(self) -> list[int]:
         def spans(at: int) -> Sequence[Span]:
@@ -107,12 +107,13 @@ def _rank(
 ) -> dict[int, list[int]]:
     """Document keys for everyone, and for some people by their voter's key. Each kind of label chooses in turn."""
     with workspace.database.read() as connection:
-        kinds = {label.kind for label in labels.all_labels(connection)} or {"span"}
+        scheme = labels.all_labels(connection)
+    kinds, names = {label.kind for label in scheme} or {"span"}, [each.name for each in scheme if each.kind == "span"]
     candidates = _Candidates(workspace, stored, encoder, strategy)
     with one_blas_thread():
         rankings = [
             candidates.for_relations() if "relation" in kinds else [],
-            candidates.for_spans(even_if_given=kinds == {"span"}) if "span" in kinds else [],
+            candidates.for_spans(names, even_if_given=kinds == {"span"}) if "span" in kinds else [],
             candidates.for_classes() if "class" in kinds else [],
         ]
     chosen = list(dict.fromkeys(at for at in chain.from_iterable(zip_longest(*rankings)) if at is not None))

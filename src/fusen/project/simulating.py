@@ -25,8 +25,8 @@ from fusen.project.workspace import Workspace
 from fusen.selection import DEFAULT_STRATEGY, Strategy, check_strategy, reading_cost
 from fusen.store import state
 
-_GROWTH = 0.08
-"""The model is retrained whenever the answers have grown by this share, and so after each of the first dozen."""
+_GROWTH = 0.1
+"""The model is retrained whenever the answers have grown by this share, and so after each of the first ten."""
 
 
 def simulate(
@@ -62,9 +62,10 @@ def simulate(
         trainer = Workspace(project.folder)  # the trainer shares only the folder with the page, as in a server
         stack.enter_context(closing(trainer.database))
         _set_up(project, trainer, labelled, truth)
-        replay = _Replay(project, trainer, truth, tests, chosen)
-        curve = replay.run(budget, points, progress)
-        return Simulation(chosen, budget, kind, curve, refresh_estimate(trainer, replay.encoder))
+        replay = _Replay(project, trainer, tests, chosen)
+        replay.run(truth, budget, points, progress)
+        estimate = refresh_estimate(trainer, replay.encoder)
+        return Simulation(chosen, budget, kind, replay.work[1:], replay.curve, estimate)
 
 
 def _judged(labelled: Project, seed: int) -> Iterator[Record]:
@@ -101,47 +102,45 @@ def _set_up(project: Project, trainer: Workspace, labelled: Project, truth: Sequ
 
 
 class _Replay:
-    def __init__(
-        self, project: Project, trainer: Workspace, truth: Sequence[Record], tests: Sequence[Record], strategy: Strategy
-    ) -> None:
-        self._project, self._trainer, self._tests, self._strategy = project, trainer, tests, strategy
-        self._truth = {record.document.id: record.annotation for record in truth}
-        self.encoder: Encoder | None = trainer.encoder_spec and open_encoder(trainer.encoder_spec)
-        self._multiple_classes = project.scheme.multiple_classes
-        self._effort = self._trained_at = Effort()
-        self._curve: list[tuple[Effort, Evaluation]] = []
+    """Takes the turns of the person and of the trainer. The last of `work` is the effort so far."""
 
-    def run(self, budget: int, points: int, progress: Progress) -> list[tuple[Effort, Evaluation]]:
+    def __init__(self, project: Project, trainer: Workspace, tests: Sequence[Record], strategy: Strategy) -> None:
+        self._project, self._trainer, self._tests, self._strategy = project, trainer, tests, strategy
+        self._multiple_classes = project.scheme.multiple_classes
+        self._learnt = 0
+        self.encoder: Encoder | None = trainer.encoder_spec and open_encoder(trainer.encoder_spec)
+        self.work = [Effort()]
+        self.curve: list[tuple[Effort, Evaluation]] = []
+
+    def run(self, truth: Sequence[Record], budget: int, points: int, progress: Progress) -> None:
+        answers = {record.document.id: record.annotation for record in truth}
         planning.plan(self._trainer, self.encoder, strategy=self._strategy)
-        while (task := self._project.next()) and self._effort.tokens + reading_cost(task.tokens) <= budget:
-            self._answer(task)
+        while (task := self._project.next()) and self.work[-1].tokens + reading_cost(task.tokens) <= budget:
+            self._answer(task, answers[task.document.id])
             progress(1)
-            last = self._curve[-1][0].tokens if self._curve else 0
-            measuring = last * points // budget < self._effort.tokens * points // budget < points
-            new = self._effort.documents - self._trained_at.documents
-            if measuring or new >= min(_GROWTH * self._trained_at.documents, planning.QUEUE_LENGTH):
+            before, now = self.work[-2:]
+            measuring = before.tokens * points // budget < now.tokens * points // budget < points
+            if measuring or now.documents - self._learnt >= min(_GROWTH * self._learnt, planning.QUEUE_LENGTH):
                 self._train(measuring)
                 planning.plan(self._trainer, self.encoder, strategy=self._strategy)
-        if not self._effort.documents:
+        if not self.work[-1].documents:
             raise InputError(f"A budget of {budget:,} tokens does not cover one document. Give a larger one.")
-        if not self._curve or self._curve[-1][0] != self._effort:
+        if not self.curve or self.curve[-1][0] != self.work[-1]:
             self._train(measuring=True)
-        return self._curve
 
-    def _answer(self, task: Task) -> None:
-        truth = self._truth[task.document.id]
+    def _answer(self, task: Task, truth: Annotation) -> None:
         places = list(zip(task.tokens.starts, task.tokens.ends, strict=True))
         actions = count_actions(truth, task.suggestions.over(task.answer), places, self._multiple_classes)
         self._project.answer(task.document.id, truth)
-        self._effort = self._effort.after(reading_cost(task.tokens), actions, len(truth.spans or ()))
+        self.work.append(self.work[-1].after(reading_cost(task.tokens), actions, len(truth.spans or ())))
 
     def _train(self, measuring: bool) -> None:
-        if self._trained_at != self._effort:
-            self._trained_at = self._effort
+        if self._learnt < self.work[-1].documents:
+            self._learnt = self.work[-1].documents
             with suppress(training.NothingToLearnError):
                 training.train(self._trainer, self.encoder, quick=True, bounded=True)
         if measuring:
-            self._curve.append((self._effort, self._score()))
+            self.curve.append((self.work[-1], self._score()))
 
     def _score(self) -> Evaluation:
         if not (current := self._trainer.models.current()):

@@ -27,12 +27,13 @@ class Effort:
 
 @dataclass(frozen=True, slots=True)
 class Simulation:
-    """`curve` holds the scores on the test file as the work went on, and `estimate` what the progress page would say
-    at the end. `kind` is the kind of label that `f1` is about."""
+    """`work` holds the effort after each document, `curve` the scores on the test file along the way, and `estimate`
+    what the progress page would say at the end. `kind` is the kind of label that `f1` is about."""
 
     strategy: str
     budget: int
     kind: LabelKind
+    work: Sequence[Effort]
     curve: Sequence[tuple[Effort, Evaluation]]
     estimate: Estimate | None
 

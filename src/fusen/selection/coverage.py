@@ -11,13 +11,14 @@ import numpy as np
 from fusen.core.arrays import Floats
 from fusen.learn import Features, Tagger
 from fusen.learn.classifier import Classifier
-from fusen.learn.features import sketch
+from fusen.learn.features import WORD, look_up, sketch
 from fusen.learn.instances import Instances
 from fusen.text import Tokens
 from fusen.text.speech import parts_of_speech
 
 _DOCUMENT_COST = 5
 _TOKENS = 2000
+_GUESSES = {"PROPN": 1.0, "NOUN": 0.5, "NUM": 0.3, "ADJ": 0.3}
 
 
 def reading_cost(tokens: Tokens) -> int:
@@ -25,38 +26,50 @@ def reading_cost(tokens: Tokens) -> int:
     return len(tokens) + _DOCUMENT_COST
 
 
-def token_doubts(features: Features, tagger: Tagger | None) -> Floats:
-    """How unsure the tagger is of each token. Before there is one, names are the best guess."""
+def token_doubts(features: Features, tagger: Tagger | None, unmet: float = 0.0) -> Floats:
+    """How unsure the tagger is of each token. Before there is one, names are the best guess.
+
+    A tagger has no doubt about a label that it has never met. While a share of the labels is `unmet`, the guess
+    counts too, for the words that are new to it.
+    """
     if tagger is None:
-        guess = {"PROPN": 1.0, "NOUN": 0.5, "NUM": 0.3, "ADJ": 0.3}
-        return np.array([guess.get(part, 0.05) for part in parts_of_speech(features.tokens)])
+        return np.array([_GUESSES.get(part, 0.05) for part in parts_of_speech(features.tokens)])
     doubts: Floats = 1 - tagger.expectations(tagger.scores(features))[0].max(axis=1)
+    if unmet:
+        is_new = look_up(tagger.keys, features.keys[:, WORD]) == len(tagger.keys)
+        doubts = np.maximum(doubts, unmet * is_new * token_doubts(features, None))
     return doubts
 
 
 def cover(vectors: Floats, doubts: Floats, owners: Sequence[int], costs: Sequence[float], count: int) -> list[int]:
     """Choose owners greedily. Row i of `vectors` has `doubts[i]` and belongs to `owners[i]`, which ascend."""
     vectors = vectors - vectors.mean(axis=0)
+    vectors /= vectors.std(axis=0) + 0.01  # or a few huge dimensions would decide what is alike
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
     candidates, firsts = np.unique(owners, return_index=True)
-    likeness = np.maximum.reduceat(vectors @ vectors.T, firsts, axis=0).clip(min=0) ** 2
-    worth = likeness * doubts.astype(np.float32)
+    doubts = doubts.clip(min=0).astype(np.float32)
+    # An answer teaches the more, the less it was expected.
+    teaching = (vectors @ vectors.T).clip(min=0) ** 2 * np.sqrt(doubts)[:, None]
+    worth = np.maximum.reduceat(teaching, firsts, axis=0) * doubts
     cost = np.asarray(costs, np.float64)[candidates]
-    chosen = []
-    for _ in range(min(count, len(candidates))):
-        best = int(np.argmax((worth.sum(axis=1) + 1e-9) / cost))
-        chosen.append(int(candidates[best]))
-        np.maximum(worth - worth[best], 0, out=worth)
-        cost[best] = np.inf
+    covered, gains = np.zeros(len(doubts), np.float32), (worth.sum(axis=1) + 1e-9) / cost
+    chosen: list[int] = []
+    while len(chosen) < min(count, len(candidates)):
+        # A gain can only fall, so only the leader's has to be brought up to date (Minoux 1978).
+        best = int(gains.argmax())
+        gains[best] = (np.maximum(worth[best] - covered, 0).sum() + 1e-9) / cost[best]
+        if gains.argmax() == best:
+            chosen.append(int(candidates[best]))
+            covered, gains[best] = np.maximum(covered, worth[best]), -1
     return chosen
 
 
-def texts_by_coverage(pool: Sequence[Features], tagger: Tagger | None, count: int) -> list[int]:
+def texts_by_coverage(pool: Sequence[Features], tagger: Tagger | None, count: int, unmet: float) -> list[int]:
     """Positions in the pool, best first."""
     lengths = [len(features.tokens) for features in pool]
     if not sum(lengths):
         return []
-    doubts = np.concatenate([token_doubts(features, tagger) for features in pool])
+    doubts = np.concatenate([token_doubts(features, tagger, unmet) for features in pool])
     shuffled = np.random.default_rng(0).permutation(len(doubts))  # so that ties favour no part of the pool
     top = np.sort(shuffled[np.argsort(-doubts[shuffled], kind="stable")[:_TOKENS]])
     owners = np.repeat(np.arange(len(pool)), lengths)[top]

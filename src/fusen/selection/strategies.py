@@ -1,6 +1,6 @@
-"""The strategies by name. Each gives positions in a pool, best first; none leaves the order to chance."""
+"""The strategies by name. Each gives positions in a pool, best first. An empty list leaves the order to chance."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, get_args
 
 from fusen.core import InputError
@@ -23,11 +23,16 @@ def check_strategy(name: str) -> Strategy:
 
 
 def choose_texts(
-    pool: Sequence[Features], tagger: Tagger | None, count: int, strategy: Strategy = DEFAULT_STRATEGY
+    pool: Sequence[Features],
+    tagger: Tagger | None,
+    count: int,
+    strategy: Strategy = DEFAULT_STRATEGY,
+    labels: Collection[str] = (),
 ) -> list[int]:
-    """For spans."""
+    """For spans. Of the project's `labels`, those that the tagger has yet to meet are looked for."""
     if strategy == "coverage":
-        return texts_by_coverage(pool, tagger, count)
+        unmet = set(labels).difference(tagger.labels if tagger else ())
+        return texts_by_coverage(pool, tagger, count, len(unmet) / max(1, len(labels)))
     return texts_by_uncertainty(pool, tagger, strategy == "mnlp", count) if tagger and strategy != "random" else []
 
 
