@@ -126,7 +126,7 @@ def test_word_lists_are_named_and_travel_with_the_rule():
         ('"wife" is between X and Y, or not', "not"),
         ('"wife" is 7 between X and Y', "7"),
         ('"wife" is within 2.5 words of Y', "2.5"),
-        ('"wife" is the third word before Y', "third"),
+        ('"wife" is the third name before Y and a fifth after it', "fifth"),
         ("XとYの間に「wife」が7ヘクタール分、8", "8"),
     ],
 )
@@ -199,7 +199,7 @@ def test_the_data_files_are_consistent(language):
     productions = [each for group in rules.productions.values() for each in group]
     used = {symbol.category for each in productions for symbol in each.symbols}
     lexical = {category for senses in rules.words.values() for category, _ in senses}
-    assert lexical - used - rules.skip_costs.keys() <= {"UNUSABLE_NUMBER"}
+    assert lexical - used - rules.skip_costs.keys() <= {"UNUSABLE"}
     wordings = [
         {(section, key) for section, keys in data_file(f"say_{each}").items() for key in keys}
         for each in ("en", language)

@@ -26,6 +26,8 @@ _VALUES: dict[str, Callable[[str], Any]] = {
     "ENCLOSED": parse_condition,
     "NUMBER": int,
     "FREQUENCY": int,
+    "NTH": int,
+    "COUNTED": int,
 }
 _SYMBOL = re.compile(r"(?P<tight>~ )?(?P<category>[A-Za-z_]+)(?::(?P<name>\w+))?(?P<optional>\?)?")
 

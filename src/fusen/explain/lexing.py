@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 import regex
 
@@ -52,7 +52,7 @@ def _number(form: str) -> list[Sense]:
         return []
     digits = regex.sub(r"(?<=\d),(?=\d{3})", "", form)
     is_whole = digits.isdecimal() and len(digits) < 10 and int(digits) <= c.LARGEST_NUMBER
-    return [("NUMBER", int(digits)) if is_whole else ("UNUSABLE_NUMBER", True)]
+    return [("NUMBER", int(digits)) if is_whole else ("UNUSABLE", True)]
 
 
 def _numerals_apart(text: str, atom: Word, lexicon: Lexicon) -> list[Word]:
@@ -130,6 +130,16 @@ def _with_measures_marked(words: list[Word]) -> list[Word]:
     return marked
 
 
+def _with_attributes_unknown(words: list[Word]) -> list[Word]:
+    """ "The same event" or "a different film" compares something else than X and Y."""
+    return [
+        Word(word.start, word.end, (), True)
+        if word.meaning("ALIKE") and after and after.is_content and not after.senses and not word.meaning("COMPARE")
+        else word
+        for word, after in zip_longest(words, words[1:])
+    ]
+
+
 def _with_quotes_closed(text: str, words: list[Word], marks: list[Quote], example: str) -> list[Word]:
     """A mark with no partner takes the word beside it, and the further ones that are unknown or in the example too."""
     for mark in marks:
@@ -183,9 +193,8 @@ def lex(text: str, language: Language, vocabulary: Lexicon, example: str = "") -
         if joined and word.start in continuing and not word.senses and not joined[-1].senses:
             word = replace(joined.pop(), end=word.end)  # the unknown characters of one Chinese word
         joined.append(word)
-    return _with_measures_marked(
-        _with_quotes_closed(text, joined, [each for each in quotes if not each.string], example)
-    )
+    joined = _with_quotes_closed(text, joined, [each for each in quotes if not each.string], example)
+    return _with_measures_marked(_with_attributes_unknown(joined))
 
 
 def languages_of(text: str, corpus_language: Language) -> list[Language]:

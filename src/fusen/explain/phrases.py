@@ -100,7 +100,10 @@ class Affix:
 
 @dataclass(frozen=True, slots=True)
 class Cased:
+    """With an `edge`, only the letter there."""
+
     case: c.Casing
+    edge: Edge | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +136,10 @@ class Joined:
 
 
 Predicate = Place | Has | Is | Affix | Cased | Sized | Same | Listed | Negated | Joined
+
+
+def plain(predicate: Predicate) -> Predicate:
+    return predicate.predicate if isinstance(predicate, Negated) else predicate
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fusen.core import Candidate, InputError, LabelKind, Language
+from fusen.explain.asides import without_conclusions
 from fusen.explain.chart import SLACK, Chart, Phrase, is_unskippable, skip_cost
-from fusen.explain.grammar import Grammar, grammar
+from fusen.explain.grammar import grammar
 from fusen.explain.lexing import Word, languages_of, lex
 from fusen.explain.phrases import Setting, X, Y
 from fusen.explain.vocabulary import vocabulary
@@ -17,7 +18,6 @@ from fusen.rules.parsing import check_text
 MOST_CHARACTERS = 500
 _MOST_READINGS = 24
 _MOST_WORDS_IN_A_TERM = 5
-_IN_A_CONCLUSION = ("ARG", "NOT", "NONE", "LIST")
 _PROPOSALS: tuple[c.Proposal, ...] = (c.Runs("names"), c.Runs("capitalised"), c.Runs("noun_phrases"), c.Word())
 
 
@@ -76,7 +76,7 @@ class Reader:
         check_text(text)
         language, words = self.lex(text)
         rules = grammar(language)
-        reason = _reason(words, rules)
+        reason = without_conclusions(words, rules)
         aside = [word for word in words if word not in reason]
         clauses = Chart(reason, self._unquoted_terms(text, reason), rules, self._setting).readings()
         parses: dict[Rule, Parse] = {}
@@ -99,6 +99,9 @@ class Reader:
     def _unquoted_terms(self, text: str, words: list[Word]) -> Iterator[Phrase]:
         """Runs of words that the example has (ECHO), and words that "the word ..." can name (NAMEABLE)."""
         for start, first in enumerate(words):
+            earlier = next((term for word in reversed(words[:start]) if (term := word.meaning("STRING"))), None)
+            if first.meaning("IT") and earlier and self.kind != "span":
+                yield Phrase("Thing", start, start + 1, earlier, 1, 1 << start)
             for end, last in enumerate(words[start : start + _MOST_WORDS_IN_A_TERM], start + 1):
                 string, run = text[first.start : last.end], words[start:end]
                 if last.meaning("STRING") or last.meaning("ARG") in (X, Y) or not normal_form(string):
@@ -122,20 +125,6 @@ class Reader:
         label, against, reverse = self.verdict.label, self.verdict.against, self.verdict.reverse
         for proposal, rest in _span_rules(condition) if self.kind == "span" else [(None, condition)]:
             yield Rule("", self.kind, label, rest, against, reverse, proposal)
-
-
-def _reason(words: list[Word], rules: Grammar) -> list[Word]:
-    """Leave out a restated label, whose "not" is no part of the rule: "not married, because ...", "..., so no"."""
-
-    def says_nothing(aside: list[Word]) -> bool:
-        return all(skip_cost(word, rules) <= SLACK or any(map(word.meaning, _IN_A_CONCLUSION)) for word in aside)
-
-    for at, word in enumerate(words):
-        if word.meaning("BECAUSE") and at and says_nothing(words[:at]):
-            return _reason(words[at:], rules)
-        if word.meaning("THEREFORE") and at and says_nothing(words[at + 1 :]):
-            return words[:at]
-    return words
 
 
 def _span_rules(condition: c.Condition) -> list[tuple[c.Proposal | None, c.Condition]]:

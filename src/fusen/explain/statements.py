@@ -70,8 +70,10 @@ def _seen_from(things: Group, arguments: Group, place: Place) -> c.Condition:
 def _of_part(part: c.Part, predicate: p.Predicate) -> c.Condition:
     whole = Group((c.Part(part.of),))
     match predicate:
-        case p.Cased(case):
+        case p.Cased(case, None):
             return c.Case(part, case)
+        case p.Cased(case, edge) if not part.take:
+            return c.Case(c.Part(part.of, 1 if edge == "start" else -1, "characters"), case)
         case p.Sized(amount):
             return comparison(c.Length(part, amount.unit), amount)
         case p.Same(Group() as other, piece) if other.parts:
@@ -91,6 +93,8 @@ def _of_part(part: c.Part, predicate: p.Predicate) -> c.Condition:
             return negation(equals) if things.mode == "none" else equals
         case p.Affix(edge, things, unit) if not things.parts and part.take * (1 if edge == "start" else -1) >= 0:
             return condition_of(things, Place(edge, whole, Amount("<=", 1, unit)))
+        case p.Affix(edge, arguments) if part == c.Part("text") and arguments != p.TEXT:
+            return condition_of(arguments, Place(edge, p.TEXT))
         case Place("in", Group() as others):
             return combination(others.mode, (_contains(each, part) for each in others.parts))
         case Place() if part.of != "text" and not part.take:

@@ -6,11 +6,11 @@ in the data.
 
 import inspect
 
-from fusen.explain.actions import clauses, nouns, predicates
+from fusen.explain.actions import clauses, conditions, nouns, predicates
 
 ACTIONS = {
     name: function
-    for module in (nouns, predicates, clauses)
+    for module in (nouns, predicates, clauses, conditions)
     for name, function in inspect.getmembers(module, inspect.isfunction)
     if function.__module__ == module.__name__
 }

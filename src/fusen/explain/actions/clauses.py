@@ -1,4 +1,4 @@
-"""Statements, and the conditions that they add up to."""
+"""Statements: a subject, and what is said of it."""
 
 from dataclasses import replace
 from typing import Literal
@@ -6,16 +6,10 @@ from typing import Literal
 from fusen.explain import phrases as p
 from fusen.explain.actions import nouns
 from fusen.explain.actions.predicates import NEAR
-from fusen.explain.logic import combination, comparison, negation
 from fusen.explain.phrases import Amount, Group, Meanings, Place, Senseless, Setting, Statement
-from fusen.explain.statements import condition_of
 from fusen.rules import conditions as c
 
 _ANYWHERE = Place("in", p.TEXT)
-
-
-def _plain(predicate: p.Predicate) -> p.Predicate:
-    return predicate.predicate if isinstance(predicate, p.Negated) else predicate
 
 
 def state(setting: Setting, subject: Group, predicate: p.Predicate | None = None, negative: bool = False) -> Meanings:
@@ -29,7 +23,7 @@ def state(setting: Setting, subject: Group, predicate: p.Predicate | None = None
 
 
 def state_of_implied(setting: Setting, predicate: p.Predicate) -> Meanings:
-    test = _plain(predicate)
+    test = p.plain(predicate)
     if setting.kind != "relation" or isinstance(test, Place | p.Same | p.Listed):
         yield Statement(setting.subject, predicate), 0
     if setting.kind != "class" and isinstance(test, p.Has | p.Sized | p.Affix):
@@ -41,7 +35,7 @@ def word_at(
 ) -> Meanings:
     """ "A word before X is ...", which may also mean the word before X."""
     negative ^= isinstance(test, p.Negated)
-    test = _plain(test)
+    test = p.plain(test)
     if how_many == "all":
         if not isinstance(test, p.Cased) or test.case == "digits":
             raise Senseless
@@ -64,6 +58,27 @@ def words_at(extent: Amount, place: Place, unit: c.Unit | None = None) -> Meanin
         yield Statement(place.anchor, p.Sized(extent)), 0
     elif extent.unit == "words" and place.reach is None and place.search != "in":
         yield Statement(Group((c.Word(),), extent), place), 0
+
+
+def words_hold(setting: Setting, extent: Amount, place: Place, test: p.Predicate, negative: bool = False) -> Meanings:
+    """The three words before Y include "a"."""
+    if place.reach is None and place.search in ("left", "right") and extent.operator == "==":
+        yield from word_at(setting, replace(place, reach=replace(extent, operator="<=")), test, negative=negative)
+
+
+def nth_word(setting: Setting, extent: Amount, place: Place, test: p.Predicate, negative: bool = False) -> Meanings:
+    if place.reach is None and place.search in ("left", "right"):
+        yield from word_at(setting, replace(place, reach=extent), test, negative=negative)
+
+
+def nearest_word(setting: Setting, edge: p.Edge, place: Place, test: p.Predicate) -> Meanings:
+    if edge == "start" or place.search == "left":
+        yield from nth_word(setting, p.ADJACENT, place, test)
+
+
+def things_at(things: Group, amount: Amount, place: Place = _ANYWHERE) -> Meanings:
+    """The number of people in the sentence is three."""
+    return recount(Statement(things, place), amount)
 
 
 def has_at(setting: Setting, args: Group, things: Group, place: Place, negative: bool = False) -> Meanings:
@@ -122,47 +137,3 @@ def recount(statement: Statement, amount: Amount) -> Meanings:
 
 def negate(statement: Statement) -> Meanings:
     yield Statement(statement.subject, p.Negated(statement.predicate)), 0
-
-
-def assertion(statement: Statement) -> Meanings:
-    """Like is compared with like: "X and Y's last word" is about the last words of both."""
-    condition = condition_of(statement.subject, statement.predicate)
-    yield condition, any(isinstance(each, c.Alike) and each.first.take != each.second.take for each in condition.walk())
-
-
-def excepting(statement: Statement, things: Group, join: p.Mode = "all") -> Meanings:
-    """ "a" is between them but not "b"."""
-    predicate = _plain(statement.predicate)
-    if isinstance(predicate, p.Has | p.Is | p.Affix):
-        denied = condition_of(statement.subject, p.Negated(replace(predicate, things=things)))
-    elif not statement.subject.parts:
-        denied = condition_of(things, p.Negated(predicate))
-    else:
-        raise Senseless
-    yield combination(join, (condition_of(statement.subject, statement.predicate), denied)), 0
-
-
-def this_not_that(wanted: Group, things: Group, predicate: p.Predicate, join: p.Mode) -> Meanings:
-    return excepting(Statement(wanted, predicate), things, join)
-
-
-def distance(args: Group, extent: Amount) -> Meanings:
-    if args.is_pair:
-        yield comparison(c.Distance(extent.unit), extent), 0
-
-
-def join_clauses(first: c.Condition, second: c.Condition, join: p.Mode = "all") -> Meanings:
-    yield combination(join, (first, second)), 0
-
-
-def regroup(first: c.Condition, inner: p.Mode, second: c.Condition, join: p.Mode, rest: c.Condition) -> Meanings:
-    """Clauses otherwise group from the right."""
-    return join_clauses(combination(inner, (first, second)), rest, join)
-
-
-def contradict(clause: c.Condition) -> Meanings:
-    yield negation(clause), 0
-
-
-def not_so(statement: Statement) -> Meanings:
-    return contradict(condition_of(statement.subject, statement.predicate))

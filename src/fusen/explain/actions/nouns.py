@@ -27,7 +27,7 @@ def spelled(string: c.Term, extent: Amount) -> Meanings:
 
 def word_that(test: p.Predicate) -> Meanings:
     match test:
-        case p.Cased(case):
+        case p.Cased(case, None) | p.Cased("lower" as case, "start"):
             yield c.Word(case), 0
         case p.Affix(edge, things) if things.mode in ("any", "all"):
             yield c.Term(things.strings(), match="prefix" if edge == "start" else "suffix"), 0
@@ -88,12 +88,26 @@ def counting(number: int, compare: c.Operator | None = None) -> Meanings:
         yield Amount(">=", number), 2
 
 
-def measure(number: int, unit: c.Unit, compare: c.Operator = "==") -> Meanings:
+def several() -> Meanings:
+    yield Amount(">=", 2), 0
+
+
+def measure(unit: c.Unit, number: int = 1, compare: c.Operator = "==") -> Meanings:
     yield Amount(compare, number, unit), 0
+
+
+def nth(number: int, unit: c.Unit = "words") -> Meanings:
+    return measure(unit, number)
 
 
 def ranging(least: int, number: int, unit: c.Unit = "words") -> Meanings:
     if least < number:
+        yield Amount("<=", number, unit, least), 0
+
+
+def roughly(least: int, number: int, unit: c.Unit) -> Meanings:
+    """ "One or two words" is a range; "two or five" is not."""
+    if number == least + 1:
         yield Amount("<=", number, unit, least), 0
 
 

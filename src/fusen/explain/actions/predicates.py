@@ -10,7 +10,7 @@ from fusen.rules import conditions as c
 
 # "Near" and "far" name no number. The one chosen is said back, so that the person can change it.
 NEAR = Amount("<=", 5)
-_FAR = Amount(">", 10)
+FAR = Amount(">", 10)
 
 
 def place(
@@ -21,8 +21,12 @@ def place(
     inside: bool = False,
     vague: bool = False,
 ) -> Meanings:
+    if extent == p.ADJACENT and search == "near" and anchor and not anchor.parts:
+        return  # 'no words like "a"' gives no distance
     if inside and extent and extent.operator == "==":
         extent = replace(extent, operator="<=")
+    if inside and extent and extent.least == extent.number - 1:  # "within two or three words" has no lower end
+        extent = replace(extent, least=0)
     reach = p.ADJACENT if immediate else extent or (NEAR if vague else None)
     yield Place(search, anchor, reach), 0
     if extent:
@@ -31,12 +35,21 @@ def place(
             yield Place(search, anchor, replace(extent, operator="<=")), 2
 
 
+def window(search: Any, extent: Amount, anchor: Group | None = None) -> Meanings:
+    """The three words before X."""
+    return place(search, anchor, extent, inside=True)
+
+
+def many_words() -> Meanings:
+    yield FAR, 0
+
+
 def next_to(adjacent: Any, anchor: Group | None = None) -> Meanings:
     return place(adjacent, anchor, immediate=True)
 
 
 def far(anchor: Group | None = None) -> Meanings:
-    yield Place("near", anchor, _FAR), 0
+    yield Place("near", anchor, FAR), 0
 
 
 def inside(args: Group) -> Meanings:
@@ -97,8 +110,14 @@ def cased(case: c.Casing) -> Meanings:
     yield p.Cased(case), 0
 
 
+def cased_at(edge: p.Edge, case: c.Casing) -> Meanings:
+    yield p.Cased(case, edge), 0
+
+
 def sized(extent: Amount) -> Meanings:
-    yield p.Sized(extent), 0
+    """Nothing is no words long: "no words that suggest a wedding" is about something else."""
+    if extent.number:
+        yield p.Sized(extent), 0
 
 
 def alike(alike: str, other: Group | None = None, piece: c.Part | None = None) -> Meanings:
@@ -125,3 +144,7 @@ def deny(predicate: p.Predicate) -> Meanings:
 
 def join_predicates(first: p.Predicate, second: p.Predicate, join: p.Mode = "all") -> Meanings:
     yield p.Joined(join, (first, second)), 0
+
+
+def neither(first: p.Predicate, second: p.Predicate) -> Meanings:
+    yield p.Negated(p.Joined("any", (first, second))), 0
