@@ -34,15 +34,15 @@ def characters(text, ranges):
     return {at for start, end in ranges for at in range(start, end) if not text[at].isspace()}
 
 
-def shares(records, found, label=None):
+def shares(records, found, counts=None):
     """Per cent of the personal characters that were found, and of the found characters that are personal."""
     personal = taken = both = 0
     for record, ranges in zip(records, found, strict=True):
         text, spans = record.document.text, record.annotation.spans
-        gold = characters(text, [(span.start, span.end) for span in spans if label in (None, span.label)])
+        gold = characters(text, [(span.start, span.end) for span in spans if not counts or counts(span.label)])
         masked = characters(text, ranges)
         personal, taken, both = personal + len(gold), taken + len(masked), both + len(gold & masked)
-    return [f"{100 * both / personal:.1f}", f"{100 * both / taken:.1f}" if label is None else "–"]
+    return [f"{100 * both / personal:.1f}", f"{100 * both / taken:.1f}" if counts is None else "–"]
 
 
 def speeds(result):
@@ -64,6 +64,9 @@ def english(parts):
         for system, result in results.items():
             found = result["spans"][start : start + len(records)]
             yield [f"pii-presidio {part}", system, *shares(records, found), *speeds(result)]
+        found = results["Fusen"]["spans"][start : start + len(records)]
+        # The set counts job titles and honorifics as personal. Neither system looks for them.
+        yield [f"pii-presidio {part}, less titles", "Fusen", *shares(records, found, "TITLE".__ne__), "–", "–"]
         start += len(records)
 
 
@@ -81,7 +84,7 @@ def japanese():
 def chinese():
     records = load("zh-resume", "test")
     result = fusen("zh", [record.document.text for record in records])
-    yield ["zh-resume test, names", "Fusen", *shares(records, result["spans"], "NAME"), *speeds(result)]
+    yield ["zh-resume test, names", "Fusen", *shares(records, result["spans"], "NAME".__eq__), *speeds(result)]
 
 
 if __name__ == "__main__":

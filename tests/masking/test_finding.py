@@ -51,7 +51,7 @@ def marked(text, language="en", heading=None, kinds=PATTERN_KINDS, extra=None, *
         "driver's licence is ⟦NATIONAL_ID D400-7836-0001⟧",
         "⟦NATIONAL_ID 1234 5678 9018⟧と免許証番号は第⟦NATIONAL_ID 301234567890⟧号",
         "身份证⟦NATIONAL_ID 11010519491231002X⟧",
-        "〒⟦POSTCODE １５０－０００２⟧、邮编⟦POSTCODE 518057⟧, ⟦POSTCODE SW1A 1AA⟧, zip is ⟦POSTCODE 78701⟧",
+        "⟦POSTCODE 〒１５０－０００２⟧、邮编⟦POSTCODE 518057⟧, ⟦POSTCODE SW1A 1AA⟧, zip is ⟦POSTCODE 78701⟧",
         "⟦DATE 令和元年五月一日⟧、⟦DATE H30.4.1⟧、⟦DATE 二〇二三年十月一日⟧、⟦DATE 4月5日⟧",
         "生年月日：⟦BIRTH_DATE 昭和５５年４月１日⟧、⟦BIRTH_DATE 1985年6月12日⟧生まれ",
         "Born ⟦BIRTH_DATE 3 May 1980⟧, seen ⟦DATE March 5th, 2024⟧ and ⟦DATE 2024-03-09T10:00:00Z⟧",

@@ -15,6 +15,7 @@ _LETTERS = regex.compile(rf"[{LATIN}]+")
 _WORD = regex.compile(rf"(?<![{LATIN}\d_@/]|\w['.])[{LATIN}]{{2,}}+(?![\d_@]|\.\w|://|'t)")
 _CAPITAL_IN_SENTENCE = regex.compile(r"(?<=[\p{L},] )\p{Lu}\p{Ll}")
 _PREFIX = regex.compile(r"^(?:re|un|pre|non|mis|dis|sub|over|under|out|up)")
+_DOUBLED = regex.compile(r"(?<=(.))\1$")
 _SUFFIX = regex.compile(r"(?:i?es|s|i?ed|ing|ly|ers?|ness|ments?|able|ful|less|ation|ity|al|ive|ized?)$")
 
 
@@ -40,7 +41,8 @@ class Casing:
         return self._rank(word) is not None
 
     def _line(self, line: regex.Match[str]) -> str:
-        is_careful, is_shouted = bool(_CAPITAL_IN_SENTENCE.search(line[0])), line[0].isupper()
+        is_careful = bool(_CAPITAL_IN_SENTENCE.search(line[0]))
+        is_shouted = line[0].isupper() and line[0].strip().count(" ") > 1  # a word or two in capitals is often a name
 
         def recased(found: regex.Match[str]) -> str:
             word: str = found[0]
@@ -76,6 +78,6 @@ class Casing:
         if self._knows(word) or self._knows(word.capitalize()):
             return self._knows(word)
         stem = _SUFFIX.sub("", word)
-        stems = {word, stem} | ({stem + "e", stem + "y", stem[:-1]} if stem != word else set())
+        stems = {word, stem} | ({stem + "e", stem + "y", _DOUBLED.sub("", stem)} if stem != word else set())
         stems |= {_PREFIX.sub("", each) for each in stems}
         return any(len(each) > 3 and (self._knows(each) or each in words("en", "everyday")) for each in stems)

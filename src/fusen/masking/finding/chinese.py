@@ -8,7 +8,6 @@ from fusen.core import Span
 from fusen.masking.finding.chinese_addresses import addresses
 from fusen.masking.finding.organisations import chinese_organisations
 from fusen.masking.finding.patterns import SHAPED, Pattern
-from fusen.masking.finding.segments import chinese_words
 from fusen.masking.finding.vocabulary import listed, words
 from fusen.text import Tokens
 
@@ -28,8 +27,13 @@ _NATIONALITY = Pattern("NATIONALITY", rf"{listed('zh', 'peoples')}æ—|\p{{Han}}å
 _NAME_TAGS = ("nr", "ns", "nt", "nz", "x")
 
 
-def find(text: str, guessed: list[Span]) -> Iterator[Span]:
-    tokens = chinese_words(text)
+def worth_guessing(tokens: Tokens) -> range:
+    """Any word may hide a name, as most surnames are ordinary characters too."""
+    return range(len(tokens))
+
+
+def find(tokens: Tokens, guessed: list[Span]) -> Iterator[Span]:
+    text = tokens.text
     credible = [span for guess in guessed if (span := _fitted(tokens, guess)) and not _EPONYM.match(text, span.end)]
     yield from credible
     yield from _named(tokens)

@@ -9,7 +9,7 @@ import regex
 from fusen.core import FusenError, Language, Span
 from fusen.masking.finding import dates, internet, numbers
 from fusen.masking.finding.labelled import Labelled, whole_cell
-from fusen.masking.finding.labels import NUMBERED, THING, read_label
+from fusen.masking.finding.labels import NUMBERED, THING, is_label, read_label
 from fusen.masking.finding.patterns import GUESS
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Detectors:
             for language in ("ja", "zh"):
                 self._add_east_asian(language, texts, found)
         return [
-            [span for span in spans if not _is_idle_guess(text, span)] if _is_impersonal(heading) else spans
+            [span for span in spans if not _is_idle_guess(text, heading, span)]
             for text, heading, spans in zip(texts, headings, found, strict=True)
         ]
 
@@ -85,7 +85,8 @@ class Detectors:
     def _add_east_asian(self, language: Language, texts: Sequence[str], found: list[list[Span]]) -> None:
         if not (positions := [at for at, text in enumerate(texts) if self._is_read_as(language, text)]):
             return
-        for at, spans in zip(positions, self._reader(language).find_all([texts[at] for at in positions]), strict=True):
+        more = self._reader(language).find_all([texts[at] for at in positions], [found[at] for at in positions])
+        for at, spans in zip(positions, more, strict=True):
             found[at] += self._wanted(spans)
 
     def _by_pattern(self, text: str, heading: str) -> list[Span]:
@@ -105,8 +106,10 @@ def _is_impersonal(heading: str | None) -> bool:
     return read_label(heading or "").meaning in (THING, NUMBERED)
 
 
-def _is_idle_guess(text: str, span: Span) -> bool:
+def _is_idle_guess(text: str, heading: str | None, span: Span) -> bool:
     """A product's name is not taken for a firm's, nor a price or a record's id for a number of some other kind."""
+    if not _is_impersonal(heading):
+        return not heading and is_label(text)  # the text is itself a heading
     if span.label in NAMED_KINDS:
         return span.label in ("ORG", "PLACE") and span.length > len(text) / 2
     return (span.score or 0) <= GUESS and span.length == len(text.strip())

@@ -13,14 +13,16 @@ from fusen.masking.finding.guesser import Guesser
 from fusen.masking.finding.labels import read_label
 from fusen.masking.finding.names import could_be_name
 from fusen.masking.finding.patterns import GUESS
+from fusen.masking.finding.segments import segment
 from fusen.masking.finding.uniting import unite
-from fusen.text import tokenize
+from fusen.text import Tokens, tokenize
 
 _SENTENCE = regex.compile(r"(?m)[^\n。!?]{1,240}(?:[。!?]|$|(?<=[,、 ]))|[^\n。!?]{1,240}")
 _SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _SPEAKER = regex.compile(r"(?m)(?<=^|\] ?|\d:\d\d )(?:(?P<pet_name>[ぁ-ゖー]{2,5})|[\p{Han}ぁ-ー]{1,6})(?=:)")
 _SET_APART = regex.compile(r"(?m)(?<=^|[(\t])\p{Han}{2,4}(?=$|[)\t\r])")
 _LIST_ITEM = regex.compile(r"、(?P<name>\p{Han}{2,3})[、和与及]")
+_CONTEXT = 3
 _BATCH_CHARACTERS = 8000  # each character's vector takes 3 kB until it is judged
 
 
@@ -28,25 +30,43 @@ class EastAsian:
     def __init__(self, language: Language) -> None:
         self._language = language
         self._guesser = Guesser(language)
-        self._rules = japanese.find if language == "ja" else chinese.find
+        self._rules = japanese if language == "ja" else chinese
 
-    def find_all(self, texts: Sequence[str]) -> list[list[Span]]:
-        sentences = [[each for each in _SENTENCE.finditer(text) if _SCRIPT.search(each[0])] for text in texts]
+    def find_all(self, texts: Sequence[str], settled: Sequence[list[Span]]) -> list[list[Span]]:
+        """What is `settled` will be masked whatever it is, so the model need not read it."""
+        segmented = [segment(text, self._language) for text in texts]
+        passages = [list(self._passages(*each)) for each in zip(segmented, settled, strict=True)]
         guesses: dict[str, list[Span]] = {}
-        for batch in batches(dict.fromkeys(each[0] for text in sentences for each in text), _BATCH_CHARACTERS, len):
-            tokens = [tokenize(sentence, self._language) for sentence in batch]
-            guesses.update(zip(batch, self._guesser.guess(tokens), strict=True))
+        for batch in batches(dict.fromkeys(part for each in passages for _, part in each), _BATCH_CHARACTERS, len):
+            guesses.update(
+                zip(batch, self._guesser.guess([tokenize(each, self._language) for each in batch]), strict=True)
+            )
         found = []
-        for text, parts in zip(texts, sentences, strict=True):
+        for text, tokens, parts in zip(texts, segmented, passages, strict=True):
             guessed = [
-                Span(part.start() + span.start, part.start() + span.end, span.label, GUESS)
-                for part in parts
-                for span in guesses[part[0]]
-                if _SCRIPT.search(part[0], span.start, span.end)  # Latin names are left to the English model
+                Span(offset + span.start, offset + span.end, span.label, GUESS)
+                for offset, passage in parts
+                for span in guesses[passage]
+                if _SCRIPT.search(passage, span.start, span.end)  # Latin names are left to the English model
             ]
-            spans = [_as_address(text, span) for span in self._rules(text, [*guessed, *_standing_alone(text)])]
+            spans = [_as_address(text, span) for span in self._rules.find(tokens, [*guessed, *_standing_alone(text)])]
             found.append([*spans, *_listed_with(text, unite(span for span in spans if span.label == "PERSON"))])
         return found
+
+    def _passages(self, tokens: Tokens, settled: list[Span]) -> Iterator[tuple[int, str]]:
+        """The model takes most of the time, so it reads only a few words on each side of a possible name."""
+        skipped = {index for span in unite(settled) for index in tokens.covering(span.start, span.end)}
+        wanted = set(self._rules.worth_guessing(tokens)) - skipped
+        for sentence in _SENTENCE.finditer(tokens.text):
+            inside = tokens.covering(sentence.start(), sentence.end())
+            stretches = (
+                tokens.span(max(inside.start, index - _CONTEXT), min(inside.stop, index + _CONTEXT + 1), "")
+                for index in inside
+                if index in wanted
+            )
+            for stretch in unite(stretches):
+                if _SCRIPT.search(passage := tokens.text[stretch.start : stretch.end]):
+                    yield stretch.start, passage
 
 
 def _standing_alone(text: str) -> Iterator[Span]:

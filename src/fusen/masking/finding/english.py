@@ -8,8 +8,8 @@ import regex
 from fusen.core import Span
 from fusen.masking.finding.casing import Casing
 from fusen.masking.finding.english_addresses import addresses, addresses_around
-from fusen.masking.finding.english_rules import with_rules
-from fusen.masking.finding.patterns import END, LATIN, SHAPED, START
+from fusen.masking.finding.english_rules import EPONYM, with_rules
+from fusen.masking.finding.patterns import END, GUESS, LATIN, SHAPED, START
 from fusen.masking.finding.uniting import joined, unite
 from fusen.masking.finding.vocabulary import listed, words
 from fusen.sources.pretrained import TokenClassifier
@@ -23,6 +23,7 @@ _KINDS = {"PER": "PERSON", "ORG": "ORG", "LOC": "PLACE"}
 _LETTERS = regex.compile(rf"[{LATIN}]{{2}}")
 _LATIN_RUN = regex.compile(rf"[{LATIN}\d][{LATIN}\d\p{{P}}\p{{Sc}}+ --[、。「」『』【】・]]*", regex.V1)
 _CAPITALISED = regex.compile(rf"{START}\p{{Lu}}[{LATIN}']++")
+_PROPER_WORD = regex.compile(r"(?m)(?<=[a-z,] )\p{Lu}\p{Ll}{3,}(?![\w@:]|\.\w)|(?<=^\W{0,4})\p{Lu}\p{Ll}{3,}(?=\r?\n)")
 _WORDS_BEFORE = regex.compile(r"(?r)(?:(?<!\S)\S{1,24} ){0,4}\S{0,4}")
 _WORDS_AFTER = regex.compile(r"\S{0,4}(?: \S{1,24}(?!\S)){0,3}")
 _TRIMMED = regex.compile(rf"(?:\W|(?i:{listed('en', 'titles')}){END}|\p{{Ll}}+ (?=\p{{Lu}}))*+(?P<name>\w.*\w)")
@@ -47,6 +48,7 @@ class English:
         for at, text in cased.items():
             guessed = joined(text, self._guesses(texts[at], passages[at], entities), _WITHIN_NAME)
             named = list(with_rules(guessed, texts[at], text, self._casing))
+            named += self._unheard_of(texts[at])
             found[at] += [*named, *addresses_around(text, [span for span in named if span.label == "PLACE"])]
         return found
 
@@ -60,15 +62,23 @@ class English:
                 stretches = (
                     (_WORDS_BEFORE.match(text, first, word.start()), _WORDS_AFTER.match(text, word.end(), last))
                     for word in _CAPITALISED.finditer(text, first, last)
-                    if not is_settled[word.start()] and self._may_be_proper(word[0].lower(), word.start() == first)
+                    if not is_settled[word.start()] and self._may_be_proper(word[0], word.start() == first)
                 )
                 for stretch in unite(Span(before.start(), after.end(), "") for before, after in stretches):
                     yield stretch.start, text[stretch.start : stretch.end]
 
     def _may_be_proper(self, word: str, opens_sentence: bool) -> bool:
-        if any(word in words("en", name) for name in ("function", "everyday", "titles")):
+        is_strange_acronym = word.isupper() and len(word) <= 4 and self._model.rank(word) is None
+        if is_strange_acronym or any(word.lower() in words("en", name) for name in ("function", "everyday", "titles")):
             return False
         return not (opens_sentence and self._casing.is_everyday(word))
+
+    def _unheard_of(self, as_typed: str) -> Iterator[Span]:
+        """A word that is written with a capital and is in no dictionary names something, whatever the model says."""
+        for word in _PROPER_WORD.finditer(as_typed):
+            is_known = self._model.rank(word[0]) is not None or self._casing.is_everyday(word[0])
+            if not is_known and not EPONYM.match(as_typed, word.end()):
+                yield Span(word.start(), word.end(), "ORG", GUESS / 2)
 
     def _guesses(
         self, as_typed: str, passages: list[Passage], entities: Mapping[str, Sequence[Span]]

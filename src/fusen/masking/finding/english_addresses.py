@@ -46,6 +46,7 @@ _UNMISTAKABLE = [
     rf"(?:{_PROPER} ){{0,2}}{_PROPER},? (?:{_REGION_AND_POSTCODE}|{_LETTERED_POSTCODE})",  # Austin, TX 78701
     r"(?i:(?:us(?:s|ns|nv|cgc) \S{1,30}\s{1,3})?[adf]po,? a[aep] \d{5})",  # American military mail
     rf"(?=(?i:ap|flat|suite|ste)){_UNIT}",
+    rf"{_NUMBER} (?i:highway|hwy|route|county road) \d{{1,4}}{END}",
     _BOX,
 ]
 _ANCHOR = compiled(rf"{START}(?=\w|#)(?:{'|'.join(_UNMISTAKABLE)})")
@@ -85,12 +86,13 @@ _NUMBERS_BEFORE = compiled(
     rf"(?r){START}(?<!\d[-:/.,])(?:(?:{_UNIT}(?:,? {_PROPER}){{0,3}}|{_NUMBER}\.?)(?:,? |{_NEW_LINE})){{0,3}}"
 )
 _STREET_BEFORE = compiled(
-    rf"(?r){START}(?:{_NUMBER}(?: {_STREET_NAME}){{1,5}}|(?:{_PROPER_NAME} ){{1,3}}(?:{_WORD} )?{_NUMBER}\.?"
+    rf"(?r){START}(?:{_NUMBER}(?: (?:{_STREET_NAME}|{_any('particles')})){{1,5}}(?: {_NUMBER}\.?)?"
+    rf"|(?:{_PROPER_NAME} ){{1,3}}(?:{_WORD} )?{_NUMBER}\.?"
     rf"(?: {_PROPER}){{0,3}})(?:,? |{_NEW_LINE})"
 )
 _NAME_BEFORE = compiled(
     rf"(?r){START}(?:(?:{_NUMBER}|One) (?:{_PROPER_NAME} ){{1,3}}"
-    rf"|(?<=\p{{Ll}} )(?:(?:The )?(?:{_PROPER} ){{0,2}}{_PROPER}, )?(?:{_PROPER} ){{0,2}})"
+    rf"|(?<=[\p{{Ll}}:?] )(?:(?:The )?(?:{_PROPER} ){{0,2}}{_PROPER}(?:,| and) )?(?:{_PROPER} ){{0,2}})"
 )
 _NUMBER_BEFORE = compiled(rf"(?r){START}(?<![-:/.,$]){_NOT_A_YEAR}{_NUMBER} ")
 _NUMBER_AFTER = compiled(rf",? {_NOT_A_YEAR}{_NUMBER}(?! (?!{_FILLER}|{_STREET})\p{{Ll}})")

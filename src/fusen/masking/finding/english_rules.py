@@ -38,14 +38,15 @@ _CERTAIN = [
 ]
 # Other words stand in these places too, so a find needs a word that is not everyday English.
 _LIKELY = [
-    Pattern("PERSON", rf"\b(?i:{_SPOKEN_TO}|said|cc),? {_NAME}", GUESS),
+    Pattern("PERSON", rf"\b(?i:{_SPOKEN_TO}|said|cc|patient|pt|customer|client|agent),? {_NAME}", GUESS),
     Pattern("PERSON", rf"(?m)(?:^|\] ?|^<|\d:\d\d ){_NAME}(?=[:>] ?\S| \(\d)", GUESS),  # who speaks in a chat
     Pattern("PERSON", rf"{START}(?P<value>{_PROPER})'s (?!\p{{Lu}})", GUESS, needs="'s"),
     Pattern("PERSON", rf"(?<![\w.])(?:\p{{Lu}}\. ){{1,3}}{_PROPER}", GUESS, needs=r"\p{Lu}\. "),
     Pattern("PLACE", rf"\b(?i:{_LIVES_IN}) {_NAME}", GUESS),
 ]
-_EPONYM = regex.compile(rf"(?i)(?:'s)? {listed('en', 'eponymous')}\b|{listed('ja', 'eponymous')}")
+EPONYM = regex.compile(rf"(?i)(?:'s)? {listed('en', 'eponymous')}\b|{listed('ja', 'eponymous')}")
 _REST_OF_NAME = compiled(rf"(?:-{NAME_WORD})?(?:\.(?<=\b\p{{Lu}}\.))?(?: \p{{L}}\.?(?= \p{{Lu}}))?{_MORE}")
+_REST_OF_PROPER_NAME = compiled(rf"(?:, {_PROPER},? (?:and|&) {_PROPER})?(?: {_PROPER}(?!:)){{0,3}}")
 _INITIALS_BEFORE = regex.compile(rf"(?r){START}(?:(?:\p{{Lu}}\. ?){{1,3}}|\p{{L}}')")
 _WORD_BEFORE = regex.compile(rf"(?r){START}(?P<word>{NAME_WORD})(?: \p{{L}}\.?)?[ -]")
 _WORD_AFTER = regex.compile(rf"(?: \p{{L}}\.?)? (?P<word>{NAME_WORD})(?![:@\d])")
@@ -56,10 +57,15 @@ def with_rules(guessed: list[Span], as_typed: str, text: str, casing: Casing) ->
     certain = [span for pattern in _CERTAIN for span in pattern.find(text)]
     likely = [span for pattern in _LIKELY for span in pattern.find(text)]
     for span in (*guessed, *certain, *(each for each in likely if not casing.is_everyday(text[each.start : each.end]))):
-        if _EPONYM.match(text, span.end):
+        if EPONYM.match(text, span.end):
             continue
         is_lower = as_typed[span.start : span.end].islower()
-        yield _whole_name(text, span, is_lower, casing) if span.label == "PERSON" else span
+        if span.label == "PERSON":
+            yield _whole_name(text, span, is_lower, casing)
+        elif span.label == "NATIONALITY":
+            yield span
+        else:
+            yield Span(span.start, _REST_OF_PROPER_NAME.match(text, span.end).end(), span.label, span.score)
 
 
 def _whole_name(text: str, span: Span, is_lower: bool, casing: Casing) -> Span:

@@ -1,6 +1,7 @@
 """Japanese names of people and places, from the model's guesses, Sudachi's dictionary and the words around them."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 
 import regex
@@ -8,7 +9,8 @@ import regex
 from fusen.core import Span
 from fusen.masking.finding.japanese_addresses import addresses
 from fusen.masking.finding.labels import read_label
-from fusen.masking.finding.organisations import is_nameless, japanese_organisations
+from fusen.masking.finding.names import could_be_name
+from fusen.masking.finding.organisations import JAPANESE_ENDING, is_nameless, japanese_organisations
 from fusen.masking.finding.patterns import GUESS, SHAPED
 from fusen.masking.finding.segments import run_before
 from fusen.masking.finding.uniting import joined, unite
@@ -26,6 +28,12 @@ _PLACE_ENDINGS = frozenset("都府県市区町村駅")
 _NEVER_IN_A_NAME = ("助", "感動詞", "代名詞", "補助記号", "副詞", "名詞-普通名詞-副詞可能")
 _ALL_HIRAGANA = regex.compile(r"[ぁ-ゖ]{3,} ?[ぁ-ゖ]+")
 _WITHIN_NAME = regex.compile(r" {0,2}|[・=]")
+
+_LIKE_A_NAME = regex.compile(
+    r"[ァ-ー]{2,12}[・= ][ァ-ー]"  # katakana in two parts
+    r"|(?<!\p{Han})\p{Han}{1,3}(?:です|って|くん|ちゃん)"
+    r"|(?<!\p{Han})\p{Han}{1,2}[とはがも](?<=(?:^|[、。とは ])\w{2,3})"  # a short word that is a sentence's subject
+)
 
 _KANA = r"[ぁ-ゖァ-ー]"
 _READING = regex.compile(
@@ -47,8 +55,25 @@ _ODD_KANJI_AFTER = regex.compile(
 )
 
 
-def find(text: str, guessed: list[Span]) -> Iterator[Span]:
-    tokens = tokenize(text, "ja")
+def worth_guessing(tokens: Tokens) -> Iterator[int]:
+    """The tokens that may be part of a name. Most of a report is ordinary words, which the model need not read."""
+    for index, (word, tag) in enumerate(zip(tokens.words, tokens.tags, strict=True)):
+        if word.isascii() or not tag.startswith(("名詞", "記号", "感動詞", "副詞")):
+            continue
+        if "固有名詞" in tag or _is_also_a_name(word) or _LIKE_A_NAME.match(tokens.text, tokens.starts[index]):
+            yield index
+    for ending in JAPANESE_ENDING.finditer(tokens.text):
+        yield from tokens.covering(max(0, ending.start() - 3), ending.start())
+
+
+@lru_cache(maxsize=50_000)
+def _is_also_a_name(word: str) -> bool:
+    is_hiragana = "ぁ" <= word < "ァ" and len(word) > 2
+    return is_hiragana or (len(word) > 1 and could_be_name(word))
+
+
+def find(tokens: Tokens, guessed: list[Span]) -> Iterator[Span]:
+    text = tokens.text
     proper = [*(part for span in guessed for part in _credible(tokens, span)), *_from_dictionary(tokens)]
     proper = [span for span in proper if not (_EPONYM.match(text, span.end) or _is_label(text, span.start, span.end))]
     yield from (span for span in proper if span.label != "PERSON")

@@ -74,11 +74,6 @@ def whole_cell(text: str, heading: str, offset: int = 0) -> Iterator[Span]:
         yield Span(start, start + len(value), kind, ANNOUNCED)
 
 
-def _is_label(value: str) -> bool:
-    label = read_label(value)
-    return label.meaning in KINDS and label.cue == value.lower()
-
-
 class Labelled:
     kinds = frozenset([*_SHAPES, "PERSON"])
 
@@ -105,7 +100,9 @@ def _fields(text: str) -> Iterator[Span]:
         if not separator["plain"] and len(written[0].strip()) > len(label.cue) + 10 * bool(label.cue):
             continue
         value = _value(text, label, start, limit) if start < limit else None
-        if value and (separator["plain"] or not _is_label(text[value.start : value.end])):  # or it is a header row
+        if value and (
+            separator["plain"] or read_label(text[value.start : value.end]).cue != text[value.start : value.end].lower()
+        ):  # or it is a header row
             yield value
         last_word = max(written.start(), text.rfind(" ", written.start(), end) + 1)
         cue_start = end - len(label.cue)

@@ -81,3 +81,12 @@ def announced_kind(heading: str) -> str | None:
     """The kind that a heading or key announces, if any."""
     meaning = read_label(heading).meaning
     return meaning if meaning in KINDS else "PERSON" if meaning == ROLE else None
+
+
+def is_label(text: str) -> bool:
+    """Whether a text is a label and no more. Short ones in kana or Latin letters can be names too: メイ, Pan."""
+    is_plain = len(text) > 4 if text < "ぁ" else len(text) > 2 or text > "㐀"
+    if not is_plain or len(text) > 30:
+        return False
+    label = read_label(text)
+    return label.meaning in KINDS and label.cue == text.lower()

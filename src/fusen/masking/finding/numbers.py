@@ -97,7 +97,7 @@ _PHONES = [
     ),
 ]
 _POSTCODES = [
-    _number("POSTCODE", r"〒 ?(?P<value>\d{3} ?-? ?\d{4})(?!\d)", CHECKED),
+    _number("POSTCODE", r"〒 ?\d{3} ?-? ?\d{4}(?!\d)", CHECKED),
     _number("POSTCODE", rf"(?<![\d-])\d{{3}}-\d{{4}}(?!-\d){_NO_AMOUNT_AFTER}", GUESS),
     _number("POSTCODE", r"(?<![\d-])\d{5}-\d{4}(?!-?\d)"),
     Pattern("POSTCODE", rf"{START}(?:[A-Z]{{1,2}}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{{2}}|[A-Z]\d[A-Z] ?\d[A-Z]\d){END}"),

@@ -11,10 +11,11 @@ from fusen.masking.finding.vocabulary import listed, words
 from fusen.text import Tokens
 
 _LEGAL_FORM = regex.compile(listed("ja", "legal_forms"))
-_JAPANESE_ENDING = regex.compile(
+JAPANESE_ENDING = regex.compile(
     rf"(?:{listed('ja', 'org_endings')}|(?P<vague>{listed('ja', 'vague_org_endings')}))(?![生卒員長]|院生)"
 )
-_PROPER_START = regex.compile(r"[国都府県市]立|[ぁ-ゖ]{3}")
+_PROPER_START = regex.compile(r"[ぁ-ゖ]{3}")
+_PUBLIC_BODY = regex.compile(r"(?r)[国都府県市区町]立[ぁ-ゖ]{0,5}\p{Han}{0,6}")
 _CHINESE_ENDING = regex.compile(listed("zh", "org_endings") + "(?![生卡])")
 _JAPANESE_NOUNS = ("名詞", "接尾辞-名詞的", "接頭辞", "形状詞-一般", "記号")
 _CHINESE_PROPER_NOUNS = ("ns", "nt", "nz", "nr", "nrt", "nrfg", "eng")
@@ -42,13 +43,15 @@ def japanese_organisations(tokens: Tokens) -> Iterator[Span]:
         after = run_after(tokens, form.end() + text.startswith(" ", form.end()), _in_japanese_name)
         if after and not (before and form[0].endswith(("会社", ")"))):
             yield Span(form.start(), tokens.ends[after[-1]], "ORG", SHAPED)
-    for ending in _JAPANESE_ENDING.finditer(text):
+    for ending in JAPANESE_ENDING.finditer(text):
         run = run_before(tokens, ending.start(), _in_japanese_name)
         name = text[tokens.starts[run[0]] : ending.start()] if run else ""
         if ending["vague"]:
             is_named = any("固有名詞" in tokens.tags[index] for index in run) or _PROPER_START.match(name)
         else:
             is_named = not is_nameless(name) and not all(is_nameless(tokens.words[index]) for index in run)
+        if public := _PUBLIC_BODY.match(text, max(0, ending.start() - 12), ending.start()):
+            yield Span(public.start(), ending.end(), "ORG", SHAPED)
         if is_named:
             yield Span(ending.start() - len(name), ending.end(), "ORG", SHAPED)
 

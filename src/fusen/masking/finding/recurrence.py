@@ -10,7 +10,7 @@ from ahocorasick_rs import AhoCorasick, Implementation
 from fusen.core import Language, Span
 from fusen.core.arrays import Integers
 from fusen.masking.finding.patterns import GUESS, LATIN
-from fusen.masking.finding.segments import chinese_words
+from fusen.masking.finding.segments import segment
 from fusen.masking.finding.vocabulary import words
 from fusen.text import tokenize
 
@@ -42,8 +42,7 @@ class Haystack:
     def is_whole_noun(self, start: int, end: int) -> bool:
         """Japanese and Chinese have no spaces, so a segmenter says whether 林 stands alone or is part of 林檎."""
         first = max(0, start - 8)
-        around = self.text[first : end + 8]
-        tokens = chinese_words(around) if self.language == "zh" else tokenize(around, "ja")
+        tokens = segment(self.text[first : end + 8], self.language)
         inside = tokens.covering(start - first, end - first)
         tag = tokens.tags[inside[0]]
         # jieba joins a lone surname and the next character into a name of its own making.

@@ -2,12 +2,17 @@
 
 from collections.abc import Callable
 
-from fusen.text import Tokens
+from fusen.core import Language
+from fusen.text import Tokens, tokenize
 
 _LONGEST_RUN = 10
 
 
-def chinese_words(text: str) -> Tokens:
+def segment(text: str, language: Language) -> Tokens:
+    return _chinese_words(text) if language == "zh" else tokenize(text, "ja")
+
+
+def _chinese_words(text: str) -> Tokens:
     """jieba's words. The learner's Chinese tokens are single characters."""
     import rjieba  # it reads its dictionary on import
 
