@@ -73,6 +73,12 @@ def test_doccano(again, name, written, offsets):
     assert not lost
 
 
+@given(written=records())
+def test_doccano_csv(again, written):
+    written = [replace(each, annotation=Annotation(classes=each.annotation.classes or None)) for each in written]
+    assert again(written, "a.csv", "doccano") == (written, Losses(), "doccano")
+
+
 @pytest.mark.parametrize("name", ["collection", "a.zip"])
 @given(written=records())
 def test_brat(again, name, written):

@@ -28,6 +28,14 @@ def test_doccano_offsets_in_japanese(read, shift):
     assert found(record) == [("京都", "LOC")]
 
 
+def test_a_scripts_spans_and_the_pages_in_one_doccano_project(read):
+    content = [
+        example(1, EMOJI, [[6, 18, "PER"], [28, 33, "LOC"]]),
+        example(2, EMOJI, [[9, 21, "PER"], [31, 36, "LOC"]]),
+    ]
+    assert [found(each) for each in read("a.jsonl", content)] == [[("Ines Ravelli", "PER"), ("Porto", "LOC")]] * 2
+
+
 def test_doccano_offsets_that_read_well_both_ways_need_the_option(read):
     content = [example(1, "🎉🎉🎉🎉 Ada Eve left", [[9, 12, "PER"]])]
     with pytest.raises(AmbiguityError, match=r"line 1.*'Ada'.*'Eve'.*--offsets") as raised:

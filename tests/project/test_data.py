@@ -35,7 +35,9 @@ def annotations(project):
 
 def test_the_migrations_build_the_declared_schema(tmp_path):
     with Database(tmp_path / "db", new=True).read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        # SQLite's search index is a virtual table, which the schema cannot declare.
+        options = {"include_name": lambda name, *_: not (name or "").startswith("search_index")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), schema.metadata) == []
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.xlsx"])

@@ -36,7 +36,8 @@ def write(records: Iterable[Record], path: Path, options: WriteOptions, losses: 
     with_annotator, document = any(record.worker for record in head), None
     with writing(path) as file:
         for record in records:
-            if document != (document := record.document.meta.get("doc", document)):
+            if record.document.meta.get("doc", document) != document:
+                document = record.document.meta["doc"]
                 file.write("\t".join([DOCUMENT_START, tagging.OUTSIDE, *[BLANK] * with_annotator]).encode() + b"\n\n")
             if lines := _lines(record, with_annotator, options, losses):
                 file.write(lines.encode() + b"\n")

@@ -14,11 +14,12 @@ from fusen.formats.losses import Losses
 from fusen.formats.objects import records_from_objects
 from fusen.formats.options import ReadOptions, WriteOptions
 from fusen.formats.packing import writing
-from fusen.formats.records import record_to_json
+from fusen.formats.records import OURS, record_to_json
 from fusen.formats.sheets import write_sheet
 from fusen.formats.tables import Table, below_title, escaped, heading, read_table, unescaped
 
 COLUMNS = ["id", "text", "spans", "relations", "label", "against", "meta", "worker", "weak", "gold", "decision"]
+DOCCANO_COLUMNS = ["id", "text", "label", OURS]
 
 
 def keys_of(header: list[str]) -> list[str]:
@@ -52,7 +53,7 @@ def read_cells(path: Path, options: ReadOptions, losses: Losses) -> tuple[str, I
 
 
 def _cells(table: Table, keys: list[str], text_position: int) -> Iterator[tuple[dict[str, str], str]]:
-    is_escaped = table.header == COLUMNS and table.sheet is None
+    is_escaped = table.header in (COLUMNS, DOCCANO_COLUMNS) and table.sheet is None
     for line, cells in table.rows:
         place = table.place(line)
         if any(cell.strip() for cell in cells[len(keys) :]):

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from fusen.core import InputError
-from fusen.formats import brat, doccano, label_studio, prodigy, webanno
+from fusen.formats import brat, doccano_examples, label_studio, prodigy, webanno
 from fusen.formats.columns import TEXT_HEADINGS
 from fusen.formats.conll_layout import looks_like_conll
+from fusen.formats.delimited import DOCCANO_COLUMNS
 from fusen.formats.json_values import read_objects
 from fusen.formats.label_configs import is_doccano_label
 from fusen.formats.lines import encoding_of, extension, file_name, read_blocks
@@ -26,6 +27,8 @@ BINARY_FORMATS = ("folder", "xlsx", "parquet", "spacy")
 _SAMPLE_RECORDS = 1000
 _SAMPLE_LINES = 500
 _SAMPLE_ROWS = 50
+_FIRST_ROW = 8  # below this line, a heading is more likely a word in a text
+_DOCCANO_EXPORT = ["id", "text", "label", "Comments"]
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
@@ -67,7 +70,8 @@ def _tool_of(data: dict[str, Any], name: str, in_folder: bool) -> str | None:
         )
     if label_studio.recognises(data):
         return "label-studio"
-    return "doccano" if doccano.recognises(data) or (in_folder and doccano.may_be_member(data)) else None
+    is_example = doccano_examples.recognises(data) or (in_folder and doccano_examples.may_be_member(data))
+    return "doccano" if is_example else None
 
 
 def _json(path: Path, options: ReadOptions, in_folder: bool) -> str | None:
@@ -95,11 +99,11 @@ def _table(path: Path, options: ReadOptions, by_name: str | None) -> str | None:
         header = table.header or []
         if by_name in ("csv", "tsv") and label_studio.recognises(dict.fromkeys(map(heading, header))):
             return "label-studio"
-        if by_name == "csv" and header[:2] == ["id", "text"] and header[-2:] == ["label", "Comments"]:
+        if header == DOCCANO_COLUMNS or (by_name == "csv" and header[:2] + header[-2:] == _DOCCANO_EXPORT):
             return "doccano"
         if header and by_name in ("text", None):
             rows = list(islice(table.rows, _SAMPLE_ROWS))
-            is_even = rows and all(len(cells) == len(header) for _, cells in rows)
+            is_even = rows and rows[0][0] < _FIRST_ROW and all(len(cells) == len(header) for _, cells in rows)
             is_from_excel = encoding_of(path, options) == "utf_16" and rows and rows[0][0] == 2
             if options.text_column or (is_even and max(map(len, header)) < 40 and (header[1:] or is_from_excel)):
                 return "tsv"

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from fusen.core import LabelKind, Record
-from fusen.formats.delimited import write_rows
-from fusen.formats.json_values import write_array, write_lines
+from fusen.formats.delimited import DOCCANO_COLUMNS, write_rows
+from fusen.formats.json_values import dumped, write_array, write_lines
 from fusen.formats.kinds import kinds_in
 from fusen.formats.label_configs import DOCCANO_KINDS, doccano_labels
 from fusen.formats.lines import extension
 from fusen.formats.losses import Losses
-from fusen.formats.offsets import GRAPHEMES, UTF_16, boundaries, to_unit
+from fusen.formats.offsets import UTF_16, has_other_units, to_unit
 from fusen.formats.options import WriteOptions
 from fusen.formats.packing import file_safe, writing, writing_archive
 from fusen.formats.records import OURS, extras_of
@@ -40,7 +40,7 @@ def _example(record: Record, kinds: Collection[LabelKind], unit: str, losses: Lo
                 ]
         else:
             data["entities" if "class" in kinds else "label"] = spans
-        if spans and (boundaries(text, UTF_16) or boundaries(text, GRAPHEMES)):
+        if spans and has_other_units(text):
             ours["offsets"] = unit
     if "class" in kinds and annotation.classes is not None:
         data["cats" if "span" in kinds else "label"] = annotation.classes
@@ -69,17 +69,22 @@ def _write_annotators(
 
 
 def _row(record: Record, losses: Losses) -> list[str]:
-    record = losses.fitted(record, "relations", "against", "meta", "workers", "roles")
+    record = losses.fitted(record, "relations", "against")
     losses["spans"] += len(record.annotation.spans or ())
     classes = record.annotation.classes or ()
     losses["renamed"] += sum("#" in name for name in classes)
     losses["nothing_here"] += record.annotation.classes == ()
-    return [record.document.id, record.document.text, "#".join(name.replace("#", "_") for name in classes), ""]
+    return [
+        record.document.id,
+        record.document.text,
+        "#".join(name.replace("#", "_") for name in classes),
+        dumped(extras_of(record)).decode(),
+    ]
 
 
 def write(records: Iterable[Record], path: Path, options: WriteOptions, losses: Losses) -> None:
     if extension(path.name) == ".csv":
-        return write_rows(chain([["id", "text", "label", "Comments"]], (_row(each, losses) for each in records)), path)
+        return write_rows(chain([DOCCANO_COLUMNS], (_row(each, losses) for each in records)), path)
     kinds, records = kinds_in(records, options)
     kinds |= {"span"} if "relation" in kinds or not kinds else set()
     if path.suffix.lower() == ".zip":

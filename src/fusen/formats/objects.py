@@ -25,6 +25,10 @@ def as_object(value: object, place: str) -> dict[str, Any]:
     return dict(value)
 
 
+def without_labels(data: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if key not in _LABEL_KEYS}
+
+
 def _rename(data: dict[str, Any], old: str | None, new: str) -> None:
     """A column that had the new name already becomes metadata."""
     if old not in (None, new):
@@ -67,7 +71,6 @@ def records_from_objects(
         _rename(data, label or None, "label")
         if tokens.present:
             tokens.read_into(data, place)
-        for key in _LABEL_KEYS if options.text_only else ():
-            data.pop(key, None)
+        data = without_labels(data) if options.text_only else data
         _decode(data, place)
         yield build(data, place)
