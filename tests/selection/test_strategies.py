@@ -56,6 +56,7 @@ def test_a_strategy_is_known_in_any_spelling():
 @pytest.mark.on_both_databases
 def test_every_tenth_document_is_random_and_the_sample_moves_through_the_pool(project, monkeypatch):
     monkeypatch.setattr(planning, "POOL_DOCUMENTS", 40)
+    monkeypatch.setattr(planning, "_STREAM_START", 0)
     project.import_(each.document.text for each in spans_only("en"))
     workspace, asked, sampled = project._workspace, [], set()
     with workspace.database.read() as connection:

@@ -20,6 +20,7 @@ from fusen.learn.tags import TagSet
 VECTOR_SCALES = (0.33, 0.165, 0.165)
 """The prior size of a standardised vector's weights (own, previous, next token), beside 1 for sparse ones."""
 ITERATIONS = 150
+_UNTUNED = Tuning()
 _TOLERANCE = 3e-3
 _LEVELS_PER_DEVIATION = 24  # training holds vectors as int8: a quarter of the memory to read at each step
 _CHUNK_TOKENS = 256  # a chunk's vectors stay in the processor's cache between the two passes over them
@@ -83,7 +84,7 @@ def _add_gradients(errors: Floats, sparse: Floats, rows: Integers, projected: Fl
 class Objective:
     """The loss and its gradient over one flat vector of weights whose prior is a unit sphere."""
 
-    def __init__(self, data: TrainingSet, tuning: Tuning = Tuning()) -> None:
+    def __init__(self, data: TrainingSet, tuning: Tuning = _UNTUNED) -> None:
         self._tuning, self._tags, self._target_moves = tuning, data.tags, data.moves
         self._legal = data.tags.legal_moves()
         self._mixing = np.linalg.cholesky(data.tags.kinship()).T.astype(np.float32)
@@ -182,7 +183,7 @@ def _mix(dense: Floats, mixing: Floats) -> Floats:
 
 
 def fit_tagger(
-    data: TrainingSet, previous: Tagger | None = None, iterations: int = ITERATIONS, tuning: Tuning = Tuning()
+    data: TrainingSet, previous: Tagger | None = None, iterations: int = ITERATIONS, tuning: Tuning = _UNTUNED
 ) -> Tagger:
     with one_blas_thread():
         objective = Objective(data, tuning)

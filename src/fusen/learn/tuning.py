@@ -21,7 +21,7 @@ _GROWTH = 1.5  # tuning costs several trainings, so it waits until the texts hav
 _MOST_TOKENS, _HELD_OUT_TOKENS = 40_000, 5000
 _FOLDS = 4
 _STEP, _WEAKEST, _STRONGEST = 2.0, 0.5, 32.0
-_UNTUNED = Tuning(intercept=0.3)  # from few texts, the tagger is right more often than it thinks
+_EARLY = Tuning(intercept=0.3)  # from few texts, the tagger is right more often than it thinks
 _PRIOR_PRECISION = 5.0  # holds the calibration near that while there are few spans
 _CHOSEN_WEIGHT = 0.1
 
@@ -87,7 +87,7 @@ def _platt(outcomes: Floats) -> Floats:
     """The slope and intercept of a logistic regression on the log-odds (Platt 1999), by Newton's method."""
     probabilities, right, weights = outcomes.T
     inputs = np.stack([log_odds(probabilities), np.ones(len(right))], axis=1)
-    prior = np.array([_UNTUNED.slope, _UNTUNED.intercept])
+    prior = np.array([_EARLY.slope, _EARLY.intercept])
     line = np.zeros(2)  # from the origin, Newton's steps do not overshoot
     for _ in range(15):
         chances = expit(inputs @ line)
@@ -102,7 +102,7 @@ def tune(labels: Sequence[str], examples: Sequence[Example], earlier: Tuning) ->
     examples = [each for each in examples if _size(each)]
     tokens, texts = sum(map(_size, examples)), len({each.features.tokens.text for each in examples})
     if texts < _FOLDS or (texts < _FEWEST_TEXTS and tokens < _FEWEST_TOKENS):
-        return _UNTUNED if examples else Tuning()
+        return _EARLY if examples else Tuning()
     if earlier.tokens / _GROWTH < tokens < earlier.tokens * _GROWTH:
         return earlier
     trial, strength = _Trial(labels, sample_within(examples, _size, _MOST_TOKENS)), earlier.strength

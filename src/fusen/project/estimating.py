@@ -1,7 +1,8 @@
 """How good the model is, and whether more labels still make it better.
 
 The documents that Fusen chooses are harder than average, so the measure is the random stream. Two models that never
-saw it are scored on it: one taught all the other answers, and one taught only their earlier half.
+saw it are scored on it: one taught all the other answers, and one taught only their earlier half. While the
+stream is too short, chosen documents stand in for it.
 """
 
 from collections.abc import Sequence
@@ -25,7 +26,7 @@ from fusen.store import documents, pool, state, trainings
 
 Trend = Literal["rising", "flat", "unknown"]
 
-_FEWEST_DOCUMENTS, _MOST_CHARACTERS = 5, 150_000
+_FEWEST_DOCUMENTS, _FEWEST_RANDOM, _MOST_CHARACTERS = 5, 10, 150_000
 _GROWTH = 0.1  # the estimate costs two trainings, so it waits until the answers have grown by this share
 WORTHWHILE_GAIN = 0.02
 """Labelling has stopped paying once the last doubling of the answers surely gained less F1 than this."""
@@ -33,10 +34,12 @@ WORTHWHILE_GAIN = 0.02
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """After `answered` documents, of which `measured` were held out. `gain` is what the later half added."""
+    """After `answered` documents, of which `measured` were held out. Unless those are `random`, F1 on ordinary
+    documents is likely to be higher. `gain` is what the later half of the answers added."""
 
     answered: int
     measured: int
+    random: bool
     f1: Interval
     gain: Interval
 
@@ -64,22 +67,24 @@ def _basis(connection: Connection) -> dict[str, Any]:
 
 
 def refresh_estimate(workspace: Workspace, encoder: Encoder | None) -> Estimate | None:
-    """Work out the estimate and keep it for the progress page. None while the stream is too short."""
+    """Work out the estimate and keep it for the progress page. None while there are too few answers."""
     with workspace.database.read() as connection:
         basis = _basis(connection)
         # In a large pool that is labelled in random order, every answer is the stream's.
-        stream = pool.stream(connection, min(pool.STREAM_LENGTH, basis["answered"] // 5), answered=True)
-    stream = next(batches(stream, _MOST_CHARACTERS, lambda each: len(each.document.text)), [])
-    estimate = None
-    if len(stream) >= _FEWEST_DOCUMENTS:
-        estimate = _estimate(workspace, encoder, {each.key for each in stream}, basis["answered"])
+        most = min(pool.STREAM_LENGTH, basis["answered"] // 5)
+        held_out = pool.stream(connection, most, answered=True)
+        if not (random := len(held_out) >= _FEWEST_RANDOM):
+            held_out = documents.sample(connection, most, documents.having("answered"))
+    held_out = next(batches(held_out, _MOST_CHARACTERS, lambda each: len(each.document.text)), [])
+    scores = _scores(workspace, encoder, {each.key for each in held_out}) if most >= _FEWEST_DOCUMENTS else None
+    estimate = Estimate(basis["answered"], len(held_out), random, *scores) if scores else None
     with workspace.database.write(durable=False) as connection:
         state.put(connection, "estimated", basis)
         state.put(connection, "estimate", estimate and estimate.to_json())
     return estimate
 
 
-def _estimate(workspace: Workspace, encoder: Encoder | None, held_out: set[int], answered: int) -> Estimate | None:
+def _scores(workspace: Workspace, encoder: Encoder | None, held_out: set[int]) -> tuple[Interval, Interval] | None:
     snapshot = Snapshot.take(workspace)
     truth = [Record(stored.document, by_hand(cast)) for stored, cast in snapshot.rows if stored.key in held_out]
     texts = {record.document.text for record in truth}
@@ -99,4 +104,4 @@ def _estimate(workspace: Workspace, encoder: Encoder | None, held_out: set[int],
     if sum(after, Counts()) == Counts():
         return None
     before = counts([row for row in rest if row[0].key not in later])
-    return Estimate(answered, len(truth), f1_interval(after), gain_interval(before, after))
+    return f1_interval(after), gain_interval(before, after)

@@ -29,6 +29,7 @@ POOL_CHARACTERS = {"en": 250_000, "ja": 110_000, "zh": 70_000}
 _POOL_PAIRS = 3000
 _NEW_PER_ANSWER, _MOST_NEW = 4, 0.1
 """The sample moves on by so many documents with each answer, but by no more than this share at once."""
+_STREAM_START = 100  # the first answers teach most, and the few random ones among them would measure little
 
 
 def pool_of(workspace: Workspace, share: float = 1.0) -> list[Stored]:
@@ -148,7 +149,7 @@ def plan(
         answered = documents.count(connection, "answered")
         measured = len(pool.stream(connection, pool.STREAM_LENGTH, answered=True))
         stream = pool.stream(connection, QUEUE_LENGTH, answered=False) if measured < pool.STREAM_LENGTH else []
-        ahead = max(0, (measured + 1) * pool.STREAM_EVERY - 1 - answered)
+        ahead = max(0, _STREAM_START + (measured + 1) * pool.STREAM_EVERY - 1 - answered)
         offers.set_queue(connection, {voter: _with_stream(queue, stream, ahead) for voter, queue in queues.items()})
         new_answers = answered - state.get(connection, "planned_at", answered)
         if (step := min(_NEW_PER_ANSWER * new_answers, int(_MOST_NEW * len(sample)))) > 0:

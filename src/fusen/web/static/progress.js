@@ -14,13 +14,15 @@ const TRENDS = {
 const points = (ratio) => `${ratio < 0 ? "−" : "+"}${Math.abs(100 * ratio).toFixed(1)}`;
 
 function describe(estimate) {
-  if (!estimate) return h("p", { class: "muted" }, _("One document in ten is drawn at random, to measure on. The estimate appears after about 50 answers."));
-  const { f1, gain, trend, answered, measured } = estimate;
+  if (!estimate) return h("p", { class: "muted" }, _("The estimate appears after 25 answers."));
+  const { f1, gain, trend, random } = estimate;
+  const counts = { answered: number(estimate.answered), measured: number(estimate.measured) };
   return [
     h("p", { class: "score" }, percent(f1.value, 0), " ", h("small", {}, _("90% interval: {low} to {high}", { low: percent(f1.low, 0), high: percent(f1.high, 0) }))),
     h("p", {}, h("strong", {}, TRENDS[trend]()), " ",
       _("The later half of the answers changed F1 by {gain} points ({low} to {high}).", { gain: points(gain.value), low: points(gain.low), high: points(gain.high) })),
-    h("p", { class: "muted" }, _("Measured after {answered} answers, on {measured} that were drawn at random and kept from the model.", { answered: number(answered), measured: number(measured) })),
+    h("p", { class: "muted" }, random ? _("Measured after {answered} answers, on {measured} that were drawn at random and kept from the model.", counts)
+      : _("Measured after {answered} answers, on {measured} that were kept from the model. If Fusen chose them, they are harder than average. From the 100th answer, one document in ten is drawn at random for a fair measure.", counts)),
   ];
 }
 
