@@ -85,6 +85,13 @@ def test_conll_export_of_unspaced_text(tmp_path, language, text):
     assert lost["renamed"] == lost["spacing"] == 1
 
 
+def test_conll_export_marks_where_documents_start(tmp_path):
+    written = [Record(Document(str(n), f"No {n}", {"doc": doc}), Annotation(())) for n, doc in enumerate("aab")]
+    write_records(written, tmp_path / "a.conll", losses=Losses())
+    assert (tmp_path / "a.conll").read_text().startswith("-DOCSTART- -X- O O\n\nNo\tO\n")
+    assert [each.document.meta["doc"] for each in read_records(tmp_path / "a.conll")] == ["1", "1", "2"]
+
+
 def test_datasets_rows(read):
     numbered = [{"tokens": WORDS, "ner_tags": [1, 2, 2, 1, 0, 0, 3]}]
     with pytest.raises(InputError, match="--tags"):

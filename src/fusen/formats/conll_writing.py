@@ -38,6 +38,6 @@ def write(records: Iterable[Record], path: Path, options: WriteOptions, losses: 
         for record in records:
             if record.document.meta.get("doc", document) != document:
                 document = record.document.meta["doc"]
-                file.write("\t".join([DOCUMENT_START, tagging.OUTSIDE, *[BLANK] * with_annotator]).encode() + b"\n\n")
+                file.write(f"{DOCUMENT_START} -X- O O\n\n".encode())  # spaCy knows only this spelling
             if lines := _lines(record, with_annotator, options, losses):
                 file.write(lines.encode() + b"\n")
