@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from zlib import crc32
 
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select
 
 from fusen.core import Document, NotFoundError
 from fusen.store import search_index, state, tallies
@@ -28,6 +28,8 @@ _STATUSES: dict[Status, ColumnElement[bool]] = {
 }
 COLUMNS = select(KEY, documents.c.id, documents.c.text, documents.c.meta, documents.c.gold, documents.c.answers)
 _BY_ID = Prepared(COLUMNS.where(documents.c.id == given("id")))
+# A statement is a reference cycle: built around the ids, it would keep each batch of a long import in memory.
+_BY_IDS = COLUMNS.where(documents.c.id.in_(bindparam("ids", expanding=True)))
 _BY_KEYS = Prepared(COLUMNS.where(among(KEY, given("keys"))).order_by(KEY))
 _MARK_GOLD = Prepared(documents.update().where(among(KEY, given("keys"))).values(gold=True))
 _COUNTS = {
@@ -79,7 +81,7 @@ def mark_gold(connection: Connection, keys: list[int]) -> None:
 
 
 def by_ids(connection: Connection, ids: Sequence[str]) -> dict[str, Stored]:
-    return {each.document.id: each for each in fetch(connection, COLUMNS.where(documents.c.id.in_(ids)))}
+    return {each.document.id: each for each in fetch(connection, _BY_IDS, ids=list(ids))}
 
 
 def by_id(connection: Connection, id: str) -> Stored:
