@@ -148,7 +148,7 @@ const commands = {
 
 function shortcut(key, { shiftKey: shift, altKey: alt, repeat }) {
   return {
-    Enter: () => repeat || (editor.linking ? editor.accept() : submit(!shift)),
+    Enter: () => repeat || (editor.linking ? editor.accept() : submit(!shift || project.masks)), // what the preview shows masked is saved so
     Escape: () => editor.clear(),
     " ": () => editor.accept(),
     a: () => editor.accept(),
