@@ -32,7 +32,7 @@ def conll(path):
     """As `spacy convert` reads it."""
     with open(path, encoding="utf-8") as file:  # noqa: PTH123
         docs = conll_ner_to_docs(file.read(), n_sents=1, no_print=True)
-        return [{"entities": [[span.text, span.label_] for span in doc.ents]} for doc in docs]
+        return [{"entities": [[span.text, span.label_] for span in each.ents]} for doc in docs for each in doc.sents]
 
 
 def dataset(path):
