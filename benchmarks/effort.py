@@ -67,19 +67,19 @@ def dev_of(name):
     return spans_of(name, "dev") if name in HEADLINE_SETS else dev_sample(name)
 
 
-def simulated(name, budget, seed, strategy="coverage", points=4):
+def simulated(name, budget, seed, strategy="coverage", points=4, encoder=None):
     """Scored along the way on the peers' sample of dev, and at the end on `dev_of` too."""
 
     def run():
         with tempfile.TemporaryDirectory() as folder:
             share_vectors(folder)
-            options = {"strategy": strategy, "seed": seed, "points": points, "folder": folder}
+            options = {"strategy": strategy, "seed": seed, "points": points, "folder": folder, "encoder": encoder}
             result = simulate(spans_of(name, "train"), dev_sample(name), language_of(name), budget, **options)
             with Project(folder) as project:
                 dev = dev_of(name)
                 return result.to_json() | {"dev": measures(project, dev), "first": asdict(result.work[:500][-1])}
 
-    return kept(f"fusen-{name}-{strategy}-{budget}-{seed}", run)
+    return kept(f"fusen-{name}-{strategy}-{budget}-{seed}" + (f"-{encoder}" if encoder else ""), run)
 
 
 def trained(name, records, key, **parts):

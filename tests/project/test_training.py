@@ -1,15 +1,18 @@
-import json
+from dataclasses import replace
 
 import pytest
 from support import marked, spans_only
 
 from fusen import FusenError, Project
-from fusen.encoder import EncoderError
+from fusen.encoder import EncoderError, EncoderSpec, default_encoder
+from fusen.learn import save_model
+from fusen.project import lessons
+from fusen.project.training import train
 
 
 def set_encoder_of_model(project, **changes):
     [path] = project.folder.glob("models/*/model.json")
-    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+    save_model(replace(project.model()[1], **changes), path.parent)
     return Project(project.folder)
 
 
@@ -35,7 +38,7 @@ def test_a_model_never_predicts_without_its_encoder(new_project, encoder, tmp_pa
     with pytest.raises(EncoderError, match="not those that this model was trained with"):
         set_encoder_of_model(project, fingerprint="other").predict(["Ada"])
     with pytest.raises(EncoderError, match="cannot predict without it"):
-        set_encoder_of_model(project, encoder={"source": str(tmp_path / "gone"), "layers": None}).predict(["Ada"])
+        set_encoder_of_model(project, encoder=EncoderSpec(str(tmp_path / "gone"))).predict(["Ada"])
 
 
 def test_without_the_weights_training_works_and_says_so(new_project, tmp_path):
@@ -65,3 +68,17 @@ def test_a_damaged_model_is_named_and_training_mends_it(project):
         reopened.predict(["Ada"])
     assert [reopened.train().version for _ in range(4)] == [2, 3, 4, 5]
     assert len(list(project.folder.glob("models/0*"))) == 3
+
+
+def test_the_background_trainer_learns_the_newest_answers_and_a_sample_of_the_rest(project, monkeypatch):
+    monkeypatch.setitem(lessons._BOUNDED_CHARACTERS, "en", 1000)
+    project.import_(spans_only("en", slice(100)))
+    project.import_([marked("Take ibuprofen", DRUG=["ibuprofen"])])
+    assert 10 < train(project._workspace, None, bounded=True).documents < 25
+    assert "DRUG" in project.model()[1].tagger.labels
+    assert project.train().documents == 101
+
+
+def test_the_accurate_setting_names_a_deeper_encoder(new_project):
+    usual, accurate = (new_project(encoder=name)._workspace.encoder_spec for name in (None, "Accurate"))
+    assert usual == default_encoder("en") and accurate.layers > usual.layers

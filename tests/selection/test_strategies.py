@@ -28,7 +28,7 @@ def test_least_confidence_goes_by_the_whole_text_and_mnlp_by_its_tokens(tagger):
 def test_coverage_passes_over_near_duplicates(encoder):
     copies = [f"Maria Lopez joined Acme Bank in Madrid, report {number}." for number in range(30)]
     others = ["Take two tablets of ibuprofen daily.", "The Boeing 747 landed at dawn.", "Oak and birch grow here."]
-    chosen = choose_texts(Featurizer("en", encoder)(copies + others), None, 4)
+    chosen = choose_texts(Featurizer("en", encoder)(copies + others), None, 100)[:4]
     assert sum(at < len(copies) for at in chosen) == 1
 
 

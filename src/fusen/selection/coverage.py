@@ -18,6 +18,7 @@ from fusen.text.speech import parts_of_speech
 
 _DOCUMENT_COST = 5
 _TOKENS = 2000
+_MOST_SHARED = 0.8
 _GUESSES = {"PROPN": 1.0, "NOUN": 0.5, "NUM": 0.3, "ADJ": 0.3}
 
 
@@ -41,8 +42,8 @@ def token_doubts(features: Features, tagger: Tagger | None, unmet: float = 0.0) 
     return doubts
 
 
-def cover(vectors: Floats, doubts: Floats, owners: Sequence[int], costs: Sequence[float], count: int) -> list[int]:
-    """Choose owners greedily. Row i of `vectors` has `doubts[i]` and belongs to `owners[i]`, which ascend."""
+def cover(vectors: Floats, doubts: Floats, owners: Sequence[int], pool: Sequence[Features], count: int) -> list[int]:
+    """Choose texts greedily. Row i of `vectors` has `doubts[i]` and belongs to the text at `owners[i]`, which ascend."""
     vectors = vectors - vectors.mean(axis=0)
     vectors /= vectors.std(axis=0) + 0.01  # or a few huge dimensions would decide what is alike
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
@@ -51,7 +52,7 @@ def cover(vectors: Floats, doubts: Floats, owners: Sequence[int], costs: Sequenc
     # An answer teaches the more, the less it was expected.
     teaching = (vectors @ vectors.T).clip(min=0) ** 2 * np.sqrt(doubts)[:, None]
     worth = np.maximum.reduceat(teaching, firsts, axis=0) * doubts
-    cost = np.asarray(costs, np.float64)[candidates]
+    cost = np.array([reading_cost(pool[at].tokens) for at in candidates])
     covered, gains = np.zeros(len(doubts), np.float32), (worth.sum(axis=1) + 1e-9) / cost
     chosen: list[int] = []
     while len(chosen) < min(count, len(candidates)):
@@ -61,7 +62,17 @@ def cover(vectors: Floats, doubts: Floats, owners: Sequence[int], costs: Sequenc
         if gains.argmax() == best:
             chosen.append(int(candidates[best]))
             covered, gains[best] = np.maximum(covered, worth[best]), -1
-    return chosen
+    return _copies_last(chosen, pool)
+
+
+def _copies_last(order: list[int], pool: Sequence[Features]) -> list[int]:
+    """Among many copies of a text, their small differences add up to more doubt than they are worth."""
+    firsts: dict[int, set[int]] = {}
+    for at in order:
+        words = set(pool[at].keys[:, WORD].tolist())
+        if all(len(words & other) <= _MOST_SHARED * len(words | other) for other in firsts.values()):
+            firsts[at] = words
+    return sorted(order, key=lambda at: at not in firsts)
 
 
 def texts_by_coverage(pool: Sequence[Features], tagger: Tagger | None, count: int, unmet: float) -> list[int]:
@@ -78,7 +89,7 @@ def texts_by_coverage(pool: Sequence[Features], tagger: Tagger | None, count: in
         vectors = np.array([pool[owner].vectors[at] for owner, at in zip(owners, places, strict=True)], np.float32)
     else:
         vectors = sketch(np.array([pool[owner].keys[at] for owner, at in zip(owners, places, strict=True)]))
-    return cover(vectors, doubts[top], owners.tolist(), [reading_cost(each.tokens) for each in pool], count)
+    return cover(vectors, doubts[top], owners.tolist(), pool, count)
 
 
 def owners_by_coverage(
@@ -89,4 +100,4 @@ def owners_by_coverage(
     if classifier:
         probabilities = classifier.probabilities(instances)
         doubts = np.minimum(probabilities, 1 - probabilities).max(axis=1)
-    return cover(instances.embeddings(), doubts, owners, [reading_cost(each.tokens) for each in pool], count)
+    return cover(instances.embeddings(), doubts, owners, pool, count)
