@@ -155,6 +155,12 @@ def test_allowed_terms_stay_and_denied_terms_go():
     assert found == "Help@Example.com, ⟦EMAIL jo@example.com⟧, 0120 444 444, ⟦OTHER project  ＯＲＣＡ⟧, orcas"
 
 
+def test_a_denied_term_goes_from_a_compound_and_must_be_matchable():
+    assert marked("プロジェクトｵﾙｶの件", "ja", deny=["オルカ"]) == "プロジェクト⟦OTHER ｵﾙｶ⟧の件"
+    with pytest.raises(InputError, match="a letter or a digit"):
+        Finder("en", (), deny=["***"])
+
+
 def test_only_the_chosen_kinds_are_found():
     text = "Born 3 May 1980, seen 4 May 2020, jo@example.com"
     assert marked(text, kinds=["birth_date"]) == "Born ⟦BIRTH_DATE 3 May 1980⟧, seen 4 May 2020, jo@example.com"

@@ -120,6 +120,10 @@ def test_cells_and_headings(language, heading, case):
     check(language, case, heading)
 
 
+def test_an_address_ends_before_the_name_on_the_next_line():
+    assert check("en", "⟦9 Elm St, Boise, ID 83701⟧\n⟦Anna Vasquez⟧") == ["ADDRESS", "PERSON"]
+
+
 def test_a_name_after_5000_words():
     text = "the parcel was late again and nobody called back " * 560 + "Ingeborg Vasquez wrote."
     assert [text[span.start : span.end] for span in finder("en").find([text])[0]] == ["Ingeborg Vasquez"]

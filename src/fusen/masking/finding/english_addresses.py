@@ -68,6 +68,7 @@ _OTHER_MATTER = (
     r"(?:\p{L}{1,20} (?=\p{Ll}))?[\w.-]{1,30}[:@]"  # a label or an e-mail address
     r"|(?:\d[- .()]{0,2}){8}(?<!\d{5}-\d{3}.?)"  # a phone number
     rf"|(?<=\. ){_WORD} (?!{_any('particles', 'street_after')})\p{{Ll}}"  # a new sentence
+    rf"|(?<=\d{{4}}\.?\r?\n)(?:{_any('given_names')}|(?:{_PROPER} ){{1,3}}\p{{Ll}})"  # what follows the postcode's line
 )
 _PARTS = [
     _UNIT,

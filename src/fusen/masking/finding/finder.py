@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
-from fusen.core import Language, Span
+from fusen.core import InputError, Language, Span
 from fusen.masking.finding.detectors import Detectors
 from fusen.masking.finding.kinds import checked_kinds
 from fusen.masking.finding.plain import PlainText
@@ -88,4 +88,6 @@ class Finder:
 
 
 def _listed(terms: Mapping[str, str]) -> Values | None:
+    if any(term.strip() and not any(map(str.isalnum, term)) for term in terms):
+        raise InputError("Each allowed or denied term needs a letter or a digit: punctuation is ignored in matching.")
     return Values({PlainText(term).text: kind for term, kind in terms.items()}, literal=True) if terms else None

@@ -16,7 +16,8 @@ from fusen.text import tokenize
 
 _SAME_LENGTH_FOLD = {ord("İ"): ord("i")} | {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _SIGNIFICANT = regex.compile(r"[\p{L}\p{N}]+")
-_INSIDE_WORD = regex.compile(rf"[{LATIN}]{{2}}|\d\d|[ァ-ー]{{2}}")
+_INSIDE_WORD = regex.compile(rf"[{LATIN}]{{2}}|\d\d")
+_INSIDE_KATAKANA = regex.compile(r"[ァ-ー]{2}")
 _NAME_PART = regex.compile(r"[\p{L}\p{M}]+(?:'\p{L}{2,})?")
 _LONGEST_VALUE = 200
 
@@ -36,8 +37,9 @@ class Haystack:
         insignificant = dict.fromkeys(map(ord, _SIGNIFICANT.sub("", self.text)), 0)
         return np.flatnonzero(np.frombuffer(self.text.translate(insignificant).encode("utf-32-le"), np.uint32))
 
-    def splits_word(self, offset: int) -> bool:
-        return offset > 0 and bool(_INSIDE_WORD.match(self.text, offset - 1))
+    def cuts(self, word: regex.Pattern[str], start: int, end: int) -> bool:
+        """Whether the two characters around either end of a range belong to one word."""
+        return any(word.match(self.text, edge - 1) for edge in (start, end) if edge)
 
     def is_whole_noun(self, start: int, end: int) -> bool:
         """Japanese and Chinese have no spaces, so a segmenter says whether 林 stands alone or is part of 林檎."""
@@ -63,7 +65,7 @@ class Values:
         for entry, first, last in self._automaton.find_matches_as_indexes(haystack.key, overlapping=True):
             value, kind = self._entries[entry]
             start, end = int(haystack.offsets[first]), int(haystack.offsets[last - 1]) + 1
-            if haystack.splits_word(start) or haystack.splits_word(end):
+            if haystack.cuts(_INSIDE_WORD, start, end):
                 continue
             # A short value must not be pieced together from scattered characters.
             if end - start > len(value) + (0 if len(value) < 4 else len(value) // 2 + 1):
@@ -78,7 +80,7 @@ def _is_same_use(value: str, kind: str, haystack: Haystack, start: int, end: int
         return kind == "PERSON" and found not in words("en", "ordinary_names")
     if len(found) == 1 or regex.fullmatch(r"[ぁ-ゖ]{2,3}", found):
         return haystack.is_whole_noun(start, end)
-    return True
+    return len(found) > 3 or not haystack.cuts(_INSIDE_KATAKANA, start, end)  # アン in アンケート
 
 
 def recurring_values(text: str, span: Span, language: Language) -> Iterator[str]:
