@@ -109,6 +109,63 @@ def test_unquoted_terms_without_spaces(language, text, reason):
     assert kept.rule.condition.terms[0] in ("妻", "妻子") and kept.rule.condition.region.search == "between"
 
 
+@pytest.mark.parametrize(
+    ("text", "example", "rule"),
+    [
+        ("with is right before Y", "Ada lives with Bo", 'term("with", search=left, of=Y, window=1)'),
+        ("married to is between them", "Ada is married to Bo", 'term("married to", search=between)'),
+        ("son is not between them", TEXTS[0], 'not term("son", search=between)'),
+        ("husband, bride or wife is between them", TEXTS[0], 'term("husband", "bride", "wife", search=between)'),
+        ('"his wfie" is between them', TEXTS[0], 'term("his wfie", "his wife", search=between)'),
+        ('"fiance" is between them', "Ada and her fiancé Bo", 'term("fiance", "fiancé", search=between)'),
+        ('"marry" is between them', "Ada married Bo", 'term("marry", "married", search=between)'),
+        ('"ex wife" is between them', "Ada and ex-wife Bo", 'term("ex wife", "ex-wife", search=between)'),
+        ('"married to is between them', "Ada is married to Bo", 'term("married to", search=between)'),
+        ('"yes/maybe" is between them', "Ada said yes/maybe to Bo", 'term("yes/maybe", search=between)'),
+        ('Y is a "governor"', "Ada met governor Bo", 'term("governor", search=near, of=Y, window=5)'),
+        ("X is 2 words before Y", "Ada thanks Bo", "precedes(X, Y) and distance == 1"),
+    ],
+)
+def test_the_example_shows_what_was_meant(text, example, rule):
+    assert why(text, example).kept.rule.text == rule
+
+
+@pytest.mark.parametrize(
+    ("term", "example"),
+    [("wife", "Ada spent his life with Bo"), ("wife", TEXTS[2]), ("mother", "Ada and her brother Bo")],
+)
+def test_a_similar_word_is_not_the_term(term, example):
+    assert why(f'"{term}" is between X and Y', example).kept is None
+
+
+def test_a_title_inside_the_span_is_before_the_name():
+    kept = explain('"Dr" is before Y', "relation", "met", CORPUS, pair("Ada met Dr Bo", y="Dr Bo")).kept
+    assert kept.rule.text == 'term("Dr", search=left, of=Y) or term("Dr", search=start, of=Y, window=1)'
+
+
+def test_the_same_person_may_go_by_a_shorter_name():
+    example = Candidate(Document("d", "Ada Lee smiled, and Lee left"), Span(0, 7, "PER"), Span(20, 23, "PER"))
+    kept = explain("they are the same person", "relation", "spouse", CORPUS, example, against=True).kept
+    assert kept.rule.text == "contains(X, Y) or contains(Y, X)"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "no words in the sentence suggest a wedding",
+        "X and Y are in different sentences",
+        "X and Y went to the same school",
+        '"wife" is not the only word between X and Y',
+        '"wife" is 2 or 5 words before Y',
+        '"wife" is between them. Sons do not appear.',
+        "XとYの間は「と」だけではない",
+        "X和Y之间不只有“和”",
+    ],
+)
+def test_what_no_rule_can_say_gives_none(text):
+    assert explain(text, "relation", "spouse", CORPUS).kept is None
+
+
 def test_an_argument_can_be_called_by_its_type():
     example = pair("rash due to aspirin", "aspirin", "rash", ("Drug", "Effect"))
     kept = explain("the effect comes before the drug", "relation", "causes", Corpus([example], "en"), example).kept
@@ -180,7 +237,7 @@ def test_a_span_is_explained(language, texts, names, reason):
 def test_length_and_work_are_bounded():
     with pytest.raises(InputError, match="the limit is 500"):
         why("a" * (MOST_CHARACTERS + 1))
-    for piece in ('"a" before X or ', "wife his ", "「a」と", "X在Y前面或"):
+    for piece in ('"a" before X or ', "wife his ", "「a」と", "X在Y前面或", '" ', "betwen thre "):
         started = time.process_time()
         with suppress(InputError):
             why((piece * MOST_CHARACTERS)[:MOST_CHARACTERS])
@@ -211,9 +268,12 @@ def test_the_data_files_are_consistent(language):
             assert explanation.kept and not explanation.kept.skipped, example
 
 
+ODD_PIECES = ['"wife"', "X", "Y", "2", "0", '"', "'", "「", "」", '"X and Y"', "wfie"]
+
+
 @given(st.sampled_from(LANGUAGES), st.sampled_from(["relation", "class", "span"]), st.data())
 def test_any_jumble_gives_an_answer(language, kind, data):
-    words = st.sampled_from(sorted(grammar(language).words)) | st.sampled_from(['"wife"', "X", "Y", "2", "0"]) | AWKWARD
+    words = st.sampled_from(sorted(grammar(language).words)) | st.sampled_from(ODD_PIECES) | AWKWARD
     text = " ".join(data.draw(st.lists(words, max_size=8)))[:MOST_CHARACTERS]
     document = CORPUS.documents[0]
     example = {"relation": pair(TEXTS[0]), "class": Candidate(document), "span": Candidate(document, Span(0, 3, ""))}

@@ -2,7 +2,7 @@
 
 from fusen.explain.chart import SLACK, skip_cost
 from fusen.explain.grammar import Grammar
-from fusen.explain.lexing import Word
+from fusen.explain.words import Word
 
 _IN_A_CONCLUSION = ("ARG", "NOT", "NONE", "LIST")
 _OF_A_TEST = ("APPEARS", "HAS", "TEXT", "UNIT", "APART", "LINKED", "LENGTH")
@@ -14,6 +14,10 @@ def without_conclusions(words: list[Word], rules: Grammar) -> list[Word]:
     def says_nothing(aside: list[Word]) -> bool:
         return all(skip_cost(word, rules) <= SLACK or any(map(word.meaning, _IN_A_CONCLUSION)) for word in aside)
 
+    def is_reason(part: list[Word]) -> bool:
+        """The start of "it suggests that ..." is none."""
+        return any(word.is_content for word in part) or not says_nothing(part)
+
     def only_denies(aside: list[Word]) -> bool:
         """With no "because" or "so" to mark it, it must not look like a test: "son does not appear"."""
         is_denial = any(word.meaning("NOT") or word.meaning("NONE") for word in aside)
@@ -24,12 +28,13 @@ def without_conclusions(words: list[Word], rules: Grammar) -> list[Word]:
     for at, word in enumerate(words):
         if word.meaning("BECAUSE") and at and says_nothing(words[:at]):
             return without_conclusions(words[at:], rules)
-        if word.meaning("THEREFORE") and at and says_nothing(words[at + 1 :]):
+        if word.meaning("THEREFORE") and is_reason(words[:at]) and says_nothing(words[at + 1 :]):
             return without_conclusions(words[: at + 1], rules) if words[at + 1 :] else words
     for at, word in enumerate(words[:-1]):
         is_answer = at == 1 and word.meaning("COMMA")
         if (word.meaning("STOP") or is_answer) and only_denies(words[:at]):
             return without_conclusions(words[at + 1 :], rules)
-        if word.meaning("STOP") and only_denies(words[at + 1 :]) and not says_nothing(words[:at]):
+        is_correction = word.meaning("COMMA") and words[at + 1].meaning("NOT") and words[-1] is not words[at + 1]
+        if (word.meaning("STOP") or is_correction) and only_denies(words[at + 1 :]) and not says_nothing(words[:at]):
             return words[:at]
     return words

@@ -13,8 +13,8 @@ from typing import Any
 
 from fusen.core import InputError
 from fusen.explain.grammar import Grammar, Production
-from fusen.explain.lexing import Word
 from fusen.explain.phrases import Senseless, Setting
+from fusen.explain.words import Word
 
 SLACK = 2
 """How much more than the cheapest reading another may cost and still be plausible."""
@@ -54,6 +54,7 @@ class Chart:
         self._grammar, self._setting, self._size = grammar, setting, len(words)
         self._skipped = [0, *accumulate(skip_cost(word, grammar) for word in words)]
         self._solid = [0, *accumulate(word.meaning("FILLER") is None for word in words)]
+        self._dividers = {at for at, word in enumerate(words) if word.meaning("DIVIDER")}
         self._starting: list[dict[str, list[Phrase]]] = [defaultdict(list) for _ in words]
         self._steps = count()
         leaves = [list[Phrase]() for _ in words]
@@ -98,6 +99,8 @@ class Chart:
                 return
             for part in self._starting[start].get(symbol.category, ()):
                 yield from self._extend(production, [*parts, part], cost + gap + part.cost)
+            if start in self._dividers and not is_reason:
+                return
 
     def _build(self, production: Production, parts: list[Phrase], cost: int) -> Iterator[Phrase]:
         if next(self._steps) > _MOST_STEPS:

@@ -2,8 +2,8 @@
 
 from fusen.explain.filters import agrees_with_example
 from fusen.explain.grammar import data_file
-from fusen.explain.lexing import Word
 from fusen.explain.readings import Parsed, Reader
+from fusen.explain.words import Word
 from fusen.rules.conditions import Region, Term, spelled_out
 from fusen.text.speech import parts_of_speech
 

@@ -1,73 +1,25 @@
 """Cutting an explanation into quoted strings, known phrases, numbers and unknown words."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from itertools import takewhile, zip_longest
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import zip_longest
 
 import regex
 
 from fusen.core import Language
 from fusen.explain.grammar import Sense, grammar
+from fusen.explain.numerals import in_digits, numerals_apart, with_measures_marked, with_numerals_joined
 from fusen.explain.quoting import Quote, masked, quotes_in
 from fusen.explain.spelling import meant_by
-from fusen.rules import conditions as c
+from fusen.explain.strings import senses_of
+from fusen.explain.words import Lexicon, Word
 from fusen.rules.index import continues_word, normal_form
 from fusen.text import tokenize
 from fusen.text.speech import parts_of_speech
 
 _MOST_TOKENS_IN_A_PHRASE = 10
 _LINKS = ("ARG", "IS", "TOPIC", "APPEARS")
-_AFTER_A_NUMBER = ("COUNTER", "UNIT", "BOUND")
 _CONTENT = ("NOUN", "PROPN", "VERB", "ADJ")
-
-Lexicon = Mapping[str, list[Sense]]
-
-
-@dataclass(frozen=True, slots=True)
-class Word:
-    """A stretch of the explanation. With no `senses` it is unknown; `is_content` if it could be a term."""
-
-    start: int
-    end: int
-    senses: tuple[Sense, ...] = ()
-    is_content: bool = False
-
-    @property
-    def is_understood(self) -> bool:
-        return any(category not in ("FILLER", "IS", "COMMA", "STOP", "TOPIC") for category, _ in self.senses)
-
-    def meaning(self, category: str) -> object:
-        return next((value for own, value in self.senses if own == category), None)
-
-
-def _quoted_term(string: str, example: str) -> c.Term:
-    """In '"wife," or "husband."' the marks belong to the explanation, unless the example has them too."""
-    string, bare = string.strip(), string.strip().rstrip(",.")
-    keeps_mark = normal_form(string) in example if example else string.endswith(".")
-    return c.Term((string if keeps_mark or not bare[-1:].isalnum() else bare,))
-
-
-def _number(form: str) -> list[Sense]:
-    if not any(map(str.isdigit, form)):
-        return []
-    digits = regex.sub(r"(?<=\d),(?=\d{3})", "", form)
-    is_whole = digits.isdecimal() and len(digits) < 10 and int(digits) <= c.LARGEST_NUMBER
-    return [("NUMBER", int(digits)) if is_whole else ("UNUSABLE", True)]
-
-
-def _numerals_apart(text: str, atom: Word, lexicon: Lexicon) -> list[Word]:
-    """Sudachi makes one token of 二十五 or 一文字, and a person one of "3words"."""
-    if (glued := regex.fullmatch(r"(\d+)(\p{Latin}+)", text, pos=atom.start, endpos=atom.end)) and any(
-        category == "UNIT" for category, _ in lexicon.get(normal_form(glued[2]), ())
-    ):
-        return [Word(*glued.span(1), tuple(_number(normal_form(glued[1])))), Word(*glued.span(2))]
-    stop = atom.start
-    while stop < atom.end and any(category == "NUMBER" for category, _ in lexicon.get(text[stop], ())):
-        stop += 1
-    rest = text[stop : atom.end]
-    if stop == atom.start or (rest and not any(each in ("UNIT", "COUNTER") for each, _ in lexicon.get(rest, ()))):
-        return [atom]
-    return [Word(at, at + 1) for at in range(atom.start, stop)] + [Word(stop, atom.end)] * bool(rest)
 
 
 def _senses(text: str, run: list[Word], lexicon: Lexicon, slips: Mapping[Word, set[str]]) -> tuple[Sense, ...]:
@@ -97,39 +49,6 @@ def _segments(text: str, atoms: list[Word], lexicon: Lexicon, slips: Mapping[Wor
     return best[-1][1]
 
 
-def _with_numerals_joined(text: str, words: list[Word]) -> Iterator[Word]:
-    """ "twenty-five", "two hundred" and 二十五 are each one number."""
-    at = 0
-    while at < len(words):
-        word, total, last = words[at], words[at].meaning("NUMBER"), words[at].meaning("NUMBER")
-        at += 1
-        while isinstance(total, int) and isinstance(last, int) and at < len(words):
-            link = text[words[at].start : words[at].end]
-            ahead = at + ((link == "-" or (link == "and" and last in (100, 1000))) and at + 1 < len(words))
-            value = words[ahead].meaning("NUMBER")
-            if not isinstance(value, int) or text[words[ahead].start].isdigit():
-                break
-            if value in (10, 100, 1000) and last < value:
-                total, last = total - last + last * value, last * value
-            elif value < last and last % 10 == 0:
-                total, last = total + value, value or last
-            else:
-                break
-            word, at = Word(word.start, words[ahead].end, (("NUMBER", total),)), ahead + 1
-        yield word
-
-
-def _with_measures_marked(words: list[Word]) -> list[Word]:
-    """In "at most 3 words", the comparison and the unit are as much a part of the number as its digits."""
-    marked = words.copy()
-    for at in (at for at, word in enumerate(words) if word.meaning("NUMBER") is not None):
-        after = takewhile(lambda each: any(map(words[each].meaning, _AFTER_A_NUMBER)), range(at + 1, len(words)))
-        for each in [*after, *([at - 1] if at and words[at - 1].meaning("COMPARE") else [])]:
-            senses = [sense for sense in words[each].senses if sense[0] != "FILLER"]
-            marked[each] = replace(words[each], senses=(*senses, ("MEASURE", True)))
-    return marked
-
-
 def _with_attributes_unknown(words: list[Word]) -> list[Word]:
     """ "The same event" or "a different film" compares something else than X and Y."""
     return [
@@ -155,18 +74,18 @@ def _with_quotes_closed(text: str, words: list[Word], marks: list[Quote], exampl
                 break
             start, end = wider
         if string := (text[mark.end : end] if mark.opens else text[start : mark.start]):
-            quoted = Word(start, end, (("STRING", _quoted_term(string, example)),))
+            quoted = Word(start, end, senses_of(string, example, has_arguments=False))
             words = [*(w for w in before if w.end <= start), quoted, *(w for w in after if w.start >= end)]
     return words
 
 
-def lex(text: str, language: Language, vocabulary: Lexicon, example: str = "") -> list[Word]:
+def lex(text: str, language: Language, vocabulary: Lexicon, example: str, has_arguments: bool) -> list[Word]:
     """`example` is the example's text in normal form."""
     quotes = quotes_in(text)
     strings, plain = [each for each in quotes if each.string], masked(text, quotes)
     tokens = tokenize(plain, language)
     atoms = [
-        Word(start, end, tuple(_number(normal_form(word))), part in _CONTENT)
+        Word(start, end, tuple(in_digits(normal_form(word))), part in _CONTENT)
         for start, end, word, part in zip(
             tokens.starts, tokens.ends, tokens.words, parts_of_speech(tokens), strict=True
         )
@@ -174,7 +93,7 @@ def lex(text: str, language: Language, vocabulary: Lexicon, example: str = "") -
     rules = grammar(language)
     known = rules.words
     lexicon = known | {phrase: senses + known.get(phrase, []) for phrase, senses in vocabulary.items()}
-    atoms = [piece for atom in atoms for piece in _numerals_apart(plain, atom, known)]
+    atoms = [piece for atom in atoms for piece in numerals_apart(plain, atom, known)]
     slips = {
         atom: meant
         for atom in atoms
@@ -186,15 +105,15 @@ def lex(text: str, language: Language, vocabulary: Lexicon, example: str = "") -
         start, end = last.end if last else 0, found.start if found else len(text)
         words += _segments(plain, [atom for atom in atoms if start <= atom.start < end], lexicon, slips)
         if found:
-            words.append(Word(found.start, found.end, (("STRING", _quoted_term(found.string, example)),)))
+            words.append(Word(found.start, found.end, senses_of(found.string, example, has_arguments)))
     continuing = {start for start, tag in zip(tokens.starts, tokens.tags, strict=True) if continues_word(tag)}
     joined: list[Word] = []
-    for word in _with_numerals_joined(text, words):
+    for word in with_numerals_joined(text, words):
         if joined and word.start in continuing and not word.senses and not joined[-1].senses:
             word = replace(joined.pop(), end=word.end)  # the unknown characters of one Chinese word
         joined.append(word)
     joined = _with_quotes_closed(text, joined, [each for each in quotes if not each.string], example)
-    return _with_measures_marked(_with_attributes_unknown(joined))
+    return with_measures_marked(_with_attributes_unknown(joined))
 
 
 def languages_of(text: str, corpus_language: Language) -> list[Language]:

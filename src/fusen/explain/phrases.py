@@ -19,10 +19,11 @@ class Senseless(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Setting:
-    """What is being labelled, and the language of the texts."""
+    """What is being labelled, the language of the texts, and the example's X and Y in normal form."""
 
     kind: LabelKind
     language: Language
+    arguments: tuple[str, str] = ("", "")
 
     @property
     def subject(self) -> "Group":
@@ -113,10 +114,14 @@ class Sized:
 
 @dataclass(frozen=True, slots=True)
 class Same:
-    """The same as `other`, or as each other; in `piece` only, if there is one."""
+    """The same as `other`, or as each other; in `piece` only, if there is one.
+
+    `loosely`, one is the other or a short form of it.
+    """
 
     other: Group | None = None
     piece: c.Part | None = None
+    loosely: bool = False
 
 
 @dataclass(frozen=True, slots=True)

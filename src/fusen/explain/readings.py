@@ -1,15 +1,17 @@
 """From an explanation to the rules that it could mean."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fusen.core import Candidate, InputError, LabelKind, Language
 from fusen.explain.asides import without_conclusions
 from fusen.explain.chart import SLACK, Chart, Phrase, is_unskippable, skip_cost
 from fusen.explain.grammar import grammar
-from fusen.explain.lexing import Word, languages_of, lex
-from fusen.explain.phrases import Setting, X, Y
+from fusen.explain.lexing import languages_of, lex
+from fusen.explain.phrases import Setting
+from fusen.explain.terms import Terms
 from fusen.explain.vocabulary import vocabulary
+from fusen.explain.words import Word
 from fusen.rules import Corpus, Lists, Rule, Verdict
 from fusen.rules import conditions as c
 from fusen.rules.index import normal_form
@@ -17,7 +19,6 @@ from fusen.rules.parsing import check_text
 
 MOST_CHARACTERS = 500
 _MOST_READINGS = 24
-_MOST_WORDS_IN_A_TERM = 5
 _PROPOSALS: tuple[c.Proposal, ...] = (c.Runs("names"), c.Runs("capitalised"), c.Runs("noun_phrases"), c.Word())
 
 
@@ -56,6 +57,9 @@ class Reader:
         if example:
             arguments = [span for span in (example.head, example.tail) if span and kind == "relation"]
             spans = {*corpus.entities_in(example.document), *arguments}
+            if example.head and example.tail:
+                x, y = (example.document.text[span.start : span.end] for span in (example.head, example.tail))
+                self._setting = replace(self._setting, arguments=(normal_form(x), normal_form(y)))
             self.own = Corpus([example], corpus.language, {example.document.id: spans})
             self._entity_labels.update(self.own.entity_labels)
 
@@ -64,7 +68,7 @@ class Reader:
         options = []
         for language in languages_of(text, self._setting.language):
             extra = vocabulary(language, self._entity_labels, self._lists, self.example)
-            options.append((language, lex(text, language, extra, self._example_text)))
+            options.append((language, lex(text, language, extra, self._example_text, self.kind == "relation")))
         return max(options, key=lambda option: sum(word.end - word.start for word in option[1] if word.senses))
 
     def parse(self, text: str) -> Parsed:
@@ -78,7 +82,7 @@ class Reader:
         rules = grammar(language)
         reason = without_conclusions(words, rules)
         aside = [word for word in words if word not in reason]
-        clauses = Chart(reason, self._unquoted_terms(text, reason), rules, self._setting).readings()
+        clauses = Chart(reason, self._guesses(text, reason), rules, self._setting).readings()
         parses: dict[Rule, Parse] = {}
         refused: dict[c.Condition, str] = {}
         for clause in clauses:
@@ -96,30 +100,10 @@ class Reader:
         unplaced = tuple(text[word.start : word.end] for word in reason if is_unskippable(word, rules))
         return Parsed(language, words, list(parses.values())[:_MOST_READINGS], refused, () if clauses else unplaced)
 
-    def _unquoted_terms(self, text: str, words: list[Word]) -> Iterator[Phrase]:
-        """Runs of words that the example has (ECHO), and words that "the word ..." can name (NAMEABLE)."""
-        for start, first in enumerate(words):
-            earlier = next((term for word in reversed(words[:start]) if (term := word.meaning("STRING"))), None)
-            if first.meaning("IT") and earlier and self.kind != "span":
-                yield Phrase("Thing", start, start + 1, earlier, 1, 1 << start)
-            for end, last in enumerate(words[start : start + _MOST_WORDS_IN_A_TERM], start + 1):
-                string, run = text[first.start : last.end], words[start:end]
-                if last.meaning("STRING") or last.meaning("ARG") in (X, Y) or not normal_form(string):
-                    break
-                term, used = c.Term((string,)), (1 << end) - (1 << start)
-                occurs = self.own is not None and normal_form(string) in self._example_text
-                echoed = occurs and self.own is not None and len(self.own.index.find_terms((string,), "whole")) > 0
-                if len(run) == 1 and (echoed or first.is_content):
-                    yield Phrase("NAMEABLE", start, end, term, 0, used)
-                if not occurs:
-                    break
-                is_trimmed = (
-                    not (first.meaning("FILLER") or last.meaning("FILLER"))
-                    and string[0].isalnum()
-                    and string[-1].isalnum()
-                )
-                if echoed and is_trimmed and any(word.is_content for word in run):
-                    yield Phrase("ECHO", start, end, term, 0, used)
+    def _guesses(self, text: str, words: list[Word]) -> list[Phrase]:
+        terms = Terms(text, words, self.own, self._example_text)
+        pronouns = terms.referred_to() if self.kind != "span" else ()  # there, "it" is the span
+        return [*terms.unquoted(), *terms.listed(), *terms.respelled(), *pronouns]
 
     def _rules(self, condition: c.Condition) -> Iterator[Rule]:
         label, against, reverse = self.verdict.label, self.verdict.against, self.verdict.reverse

@@ -1,7 +1,7 @@
 """Slips of the keyboard, and the other forms of a word."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import lru_cache
 from string import ascii_lowercase
 
@@ -42,13 +42,25 @@ def _is_form_of(typed: str, word: str) -> bool:
     return typed == word or is_inflected or word in meant_by(typed)
 
 
-def as_written(string: str, text: str) -> Iterator[str]:
-    """The stretches of `text` that are `string` but for accents, punctuation, English endings or a slip."""
-    typed = [_bare(word) for word in _WORD.findall(string)]
-    if not typed or any(map(str.isalpha, _WORD.sub("", string))):
-        return
-    words = list(_WORD.finditer(text))
-    for at in range(len(words) - len(typed) + 1):
-        run = words[at : at + len(typed)]
-        if all(_is_form_of(own, _bare(word[0])) for own, word in zip(typed, run, strict=True)):
-            yield text[run[0].start() : run[-1].end()]
+class Spellings:
+    """The words of one text, to look up other forms in."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._words = list(_WORD.finditer(text))
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for at, word in enumerate(self._words):
+            self._places[_bare(word[0])].append(at)
+
+    def _places_of(self, typed: str) -> set[int]:
+        forms = (word for word in self._places if word[:1] == typed[:1] and _is_form_of(typed, word))
+        return {at for form in forms for at in self._places[form]}
+
+    def of(self, string: str) -> list[str]:
+        """The stretches of the text that are `string` but for accents, punctuation, English endings or a slip."""
+        typed = [_bare(word) for word in _WORD.findall(string)]
+        if not typed or any(map(str.isalpha, _WORD.sub("", string))):
+            return []
+        starts = set.intersection(*({at - shift for at in self._places_of(word)} for shift, word in enumerate(typed)))
+        edges = ((self._words[at].start(), self._words[at + len(typed) - 1].end()) for at in sorted(starts))
+        return list(dict.fromkeys(self._text[start:end] for start, end in edges))

@@ -43,8 +43,8 @@ def _is_joint(subject: Group, predicate: p.Predicate) -> bool:
 
 def _of_both(subject: Group, predicate: p.Predicate) -> c.Condition:
     match predicate:
-        case p.Same(piece=piece):
-            return _alike(subject.parts[0], subject.parts[1], piece)
+        case p.Same():
+            return _alike(subject.parts[0], subject.parts[1], predicate)
         case p.Listed(pairs) if subject.is_pair:
             return c.Known(pairs)
         case Place("near", None, Amount() as reach) if subject.is_pair:
@@ -54,10 +54,12 @@ def _of_both(subject: Group, predicate: p.Predicate) -> c.Condition:
     raise Senseless
 
 
-def _alike(first: c.Part, second: c.Part, piece: c.Part | None) -> c.Condition:
+def _alike(first: c.Part, second: c.Part, same: p.Same) -> c.Condition:
     if first.of == second.of or "text" in (first.of, second.of):
         raise Senseless
-    if piece:
+    if same.loosely:
+        return combination("any", (_contains(first, second), _contains(second, first)))
+    if piece := same.piece:
         first, second = replace(piece, of=first.of), replace(piece, of=second.of)
     return c.Alike(first, second) if first.of == "X" else c.Alike(second, first)
 
@@ -76,8 +78,8 @@ def _of_part(part: c.Part, predicate: p.Predicate) -> c.Condition:
             return c.Case(c.Part(part.of, 1 if edge == "start" else -1, "characters"), case)
         case p.Sized(amount):
             return comparison(c.Length(part, amount.unit), amount)
-        case p.Same(Group() as other, piece) if other.parts:
-            return combination(other.mode, (_alike(part, each, piece) for each in other.parts))
+        case p.Same(Group() as other) if other.parts:
+            return combination(other.mode, (_alike(part, each, predicate) for each in other.parts))
         case p.Has(things) if things.parts and part.of != "text":
             return combination(things.mode, (_contains(part, each) for each in things.parts))
         case p.Is(Group((c.Entity(),)) as things) | p.Has(things) if not part.take and not things.parts:

@@ -119,6 +119,12 @@ def described(args: Group, things: Group, owner: Group | None = None) -> Meaning
     yield Statement(things, _ANYWHERE), 1 + (owner is not None)
 
 
+def titled(arg: Group, things: Group) -> Meanings:
+    """X is a "governor"."""
+    if things.strings():
+        yield Statement(things, Place("near", replace(arg, mode="any"), NEAR)), 0
+
+
 def said_of_both(args: Group, things: Group) -> Meanings:
     """X and Y have a "son"."""
     if args.is_pair:

@@ -25,6 +25,10 @@ def spelled(string: c.Term, extent: Amount) -> Meanings:
         yield string, 0
 
 
+def fragment(match: c.Match, string: c.Term) -> Meanings:
+    yield replace(string, match=match), 0
+
+
 def word_that(test: p.Predicate) -> Meanings:
     match test:
         case p.Cased(case, None) | p.Cased("lower" as case, "start"):
@@ -94,6 +98,10 @@ def several() -> Meanings:
 
 def measure(unit: c.Unit, number: int = 1, compare: c.Operator = "==") -> Meanings:
     yield Amount(compare, number, unit), 0
+
+
+def short_of(number: int, unit: c.Unit) -> Meanings:
+    return measure(unit, number, "<")
 
 
 def nth(number: int, unit: c.Unit = "words") -> Meanings:

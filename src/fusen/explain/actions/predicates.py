@@ -120,8 +120,20 @@ def sized(extent: Amount) -> Meanings:
         yield p.Sized(extent), 0
 
 
+def sized_and_cased(number: int, case: c.Casing, unit: c.Unit) -> Meanings:
+    yield p.Joined("all", (p.Sized(Amount("==", number, unit)), p.Cased(case))), 0
+
+
 def alike(alike: str, other: Group | None = None, piece: c.Part | None = None) -> Meanings:
-    yield p.Same(other, piece) if alike == "same" else p.Negated(p.Same(other, piece)), 0
+    yield p.Negated(p.Same(other, piece)) if alike == "different" else p.Same(other, piece), 0
+    if alike == "one" and not piece:
+        yield p.Same(other, loosely=True), 2
+
+
+def same_as_piece(args: Group, negative: bool = False) -> Meanings:
+    """Only of a piece, since "X is Y's friend" equates nothing."""
+    if all(part.take for part in args.parts):
+        yield from alike("different" if negative else "same", args)
 
 
 def same_at_edge(edge: p.Edge, likeness: str, unit: c.Unit) -> Meanings:
