@@ -1,6 +1,6 @@
 """How much reading a good tagger takes: Fusen's simulations beside peers that get random sentences.
 
-python effort.py [budgets] [calibration] [long] [peers] [picture]
+python effort.py [budgets] [accurate] [calibration] [long] [peers] [picture]
 
 Each run is kept in results/kept, so that an interrupted one goes on; delete Fusen's files there after a change.
 """
@@ -67,19 +67,19 @@ def dev_of(name):
     return spans_of(name, "dev") if name in HEADLINE_SETS else dev_sample(name)
 
 
-def simulated(name, budget, seed, strategy="coverage", points=4, encoder=None):
+def simulated(name, budget, seed, points=4, encoder=None):
     """Scored along the way on the peers' sample of dev, and at the end on `dev_of` too."""
 
     def run():
         with tempfile.TemporaryDirectory() as folder:
             share_vectors(folder)
-            options = {"strategy": strategy, "seed": seed, "points": points, "folder": folder, "encoder": encoder}
+            options = {"seed": seed, "points": points, "folder": folder, "encoder": encoder}
             result = simulate(spans_of(name, "train"), dev_sample(name), language_of(name), budget, **options)
             with Project(folder) as project:
                 dev = dev_of(name)
                 return result.to_json() | {"dev": measures(project, dev), "first": asdict(result.work[:500][-1])}
 
-    return kept(f"fusen-{name}-{strategy}-{budget}-{seed}" + (f"-{encoder}" if encoder else ""), run)
+    return kept(f"fusen-{name}-coverage-{budget}-{seed}" + (f"-{encoder}" if encoder else ""), run)
 
 
 def trained(name, records, key, **parts):
@@ -107,11 +107,6 @@ def budgets():
         chance = [100 * mean(at_random(name, times, seed) for seed in SEEDS) for times in (1, 2)]
         rows.append([name, budget, mean(scores), " ".join(f"{score:.1f}" for score in scores), *chance])
     report("F1 on dev", ["set", "budget", "Fusen", "by seed", "random choice", "random, 2× budget"], rows)
-    estimates = [(run["estimate"], run["dev"]["f1"]) for name in BUDGETS for run in runs_of(name) if run["estimate"]]
-    held = sum(each["f1"]["low"] <= f1 <= each["f1"]["high"] for each, f1 in estimates)
-    report(
-        "The progress page's estimate", ["runs with one", "dev F1 within its 90% interval"], [[len(estimates), held]]
-    )
 
 
 def runs_of(name):
@@ -128,6 +123,14 @@ def calibration():
             [name, mean(errors), mean(run["dev"]["ece"] for run in chosen), mean(run["documents"] for run in chosen)]
         )
     report("Expected calibration error", ["set", "200 random sentences", "at the budget", "sentences there"], rows)
+
+
+def accurate():
+    rows = [
+        [name, *(100 * simulated(name, BUDGETS[name], 0, encoder=each)["dev"]["f1"] for each in (None, "accurate"))]
+        for name in HEADLINE_SETS[:2]
+    ]
+    report("The accurate encoder, first seed", ["set", "default", "accurate"], rows)
 
 
 def long_run(seed, name="conll2003"):
@@ -159,13 +162,13 @@ def picture():
     for name in HEADLINE_SETS:
         points = zip(*(run["curve"] for run in runs_of(name)), strict=True)
         curves = {"Fusen": [[mean(each[key] for each in point) for key in ("tokens", "f1")] for point in points]}
-        for title, each in PEERS.items():
-            curves[title] = [(times * BUDGETS[name], each(name, times) / 100) for times in (1, 4)]
+        for title, multiples in (("fine-tuned DistilBERT", (4,)), ("CRFsuite", (1, 2, 4))):
+            curves[title] = [(times * BUDGETS[name], PEERS[title](name, times) / 100) for times in multiples]
         panels.append((f"F1 on {name}", "tokens read", curves))
     (HERE.parent / "docs" / "images" / "effort.svg").write_text(curves_svg(panels), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (budgets, calibration, long, peers, picture)}
+    parts = {part.__name__: part for part in (budgets, accurate, calibration, long, peers, picture)}
     for wanted in sys.argv[1:] or parts:
         parts[wanted]()

@@ -8,7 +8,7 @@ NAMED: dict[str, dict[Language, EncoderSpec]] = {
     DEFAULT: {
         "en": EncoderSpec("distilbert/distilroberta-base", 4),
         "ja": EncoderSpec("FacebookAI/xlm-roberta-base", 6),
-        "zh": EncoderSpec("google-bert/bert-base-chinese", 6),
+        "zh": EncoderSpec("google-bert/bert-base-chinese", 8),
     },
     ACCURATE: {
         "en": EncoderSpec("FacebookAI/roberta-base", 10),

@@ -43,7 +43,7 @@ def token_doubts(features: Features, tagger: Tagger | None, unmet: float = 0.0) 
 
 
 def cover(vectors: Floats, doubts: Floats, owners: Sequence[int], pool: Sequence[Features], count: int) -> list[int]:
-    """Choose texts greedily. Row i of `vectors` has `doubts[i]` and belongs to the text at `owners[i]`, which ascend."""
+    """Choose greedily. Row i of `vectors` has `doubts[i]` and belongs to the text at `owners[i]`, which ascend."""
     vectors = vectors - vectors.mean(axis=0)
     vectors /= vectors.std(axis=0) + 0.01  # or a few huge dimensions would decide what is alike
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
