@@ -142,7 +142,7 @@ def long(name="conll2003"):
     part = long_run(0)
     row = [100 * whole["dev"]["f1"], 100 * whole["test"]["f1"], 100 * part["dev"]["f1"], part["documents"]]
     report(name, ["all, dev", "all, test", f"{SHARE:.0%} of the reading, dev", "its documents"], [row])
-    firsts = [simulated(name, 4 * BUDGETS[name], seed)["first"] for seed in SEEDS]
+    firsts = [simulated(name, 9000, seed, points=1)["first"] for seed in SEEDS]
     rows = [[each["documents"], each["actions"], 2 * (each["spans"] + each["documents"])] for each in firsts]
     report("Actions", ["documents", "Fusen", "doccano", "share"], [[*row, row[1] / row[2]] for row in rows])
 

@@ -100,12 +100,13 @@ def _platt(outcomes: Floats) -> Floats:
 def tune(labels: Sequence[str], examples: Sequence[Example], earlier: Tuning) -> Tuning:
     """Climb from the earlier strength to the one under which held-out labels are likeliest."""
     examples = [each for each in examples if _size(each)]
-    tokens, texts = sum(map(_size, examples)), len({each.features.tokens.text for each in examples})
+    tokens, sample = sum(map(_size, examples)), sample_within(examples, _size, _MOST_TOKENS)
+    texts = len({each.features.tokens.text for each in sample})
     if texts < _FOLDS or (texts < _FEWEST_TEXTS and tokens < _FEWEST_TOKENS):
         return _EARLY if examples else Tuning()
     if earlier.tokens / _GROWTH < tokens < earlier.tokens * _GROWTH:
         return earlier
-    trial, strength = _Trial(labels, sample_within(examples, _size, _MOST_TOKENS)), earlier.strength
+    trial, strength = _Trial(labels, sample), earlier.strength
     taggers = trial.fit(strength)
     best = trial.likelihood(taggers)
     for step in (_STEP, 1 / _STEP):

@@ -76,11 +76,14 @@ def refresh_estimate(workspace: Workspace, encoder: Encoder | None) -> Estimate 
         if not (random := len(held_out) >= _FEWEST_RANDOM):
             held_out = documents.sample(connection, most, documents.having("answered"))
     held_out = next(batches(held_out, _MOST_CHARACTERS, lambda each: len(each.document.text)), [])
-    scores = _scores(workspace, encoder, {each.key for each in held_out}) if most >= _FEWEST_DOCUMENTS else None
-    estimate = Estimate(basis["answered"], len(held_out), random, *scores) if scores else None
-    with workspace.database.write(durable=False) as connection:
-        state.put(connection, "estimated", basis)
-        state.put(connection, "estimate", estimate and estimate.to_json())
+    estimate = None
+    try:
+        if most >= _FEWEST_DOCUMENTS and (scores := _scores(workspace, encoder, {each.key for each in held_out})):
+            estimate = Estimate(basis["answered"], len(held_out), random, *scores)
+    finally:  # one that fails is not tried again and again
+        with workspace.database.write(durable=False) as connection:
+            state.put(connection, "estimated", basis)
+            state.put(connection, "estimate", estimate and estimate.to_json())
     return estimate
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from fusen.core import Annotation, Document, InputError, LabelKind, Progress, Record, no_progress
 from fusen.core.batches import batches
-from fusen.encoder import Encoder, open_encoder
+from fusen.encoder import open_encoder
 from fusen.formats import ReadOptions
 from fusen.learn.features import BATCH_CHARACTERS
 from fusen.metrics import Evaluation
@@ -41,7 +42,7 @@ def simulate(
     encoder: PathLike | None = None,
     folder: PathLike | None = None,
     progress: Progress = no_progress,
-    **reading: str | None,
+    **reading: Any,
 ) -> Simulation:
     """Answer what Fusen asks with the labels of `source`, until the next document would exceed `budget` tokens.
 
@@ -54,7 +55,7 @@ def simulate(
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         # Importing reads the file as any project would: its labels, its pairs, its several answers to one text.
         labelled = stack.enter_context(Project.init(scratch / "labelled", lang, encoder="none"))
-        labelled.import_(source, **reading)  # type: ignore[arg-type]
+        labelled.import_(source, **reading)
         truth = list(_judged(labelled, seed))
         tests = [each for each in records_of(test, ReadOptions(labelled.language, **reading)) if each.annotation.judged]
         kind = _measured_kind(labelled, tests)
@@ -108,7 +109,7 @@ class _Replay:
         self._project, self._trainer, self._tests, self._strategy = project, trainer, tests, strategy
         self._multiple_classes = project.scheme.multiple_classes
         self._learnt = 0
-        self.encoder: Encoder | None = trainer.encoder_spec and open_encoder(trainer.encoder_spec)
+        self.encoder = open_encoder(trainer.encoder_spec) if trainer.encoder_spec else None
         self.work = [Effort()]
         self.curve: list[tuple[Effort, Evaluation]] = []
 

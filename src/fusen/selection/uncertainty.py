@@ -35,4 +35,5 @@ def owners_by_uncertainty(
         logs = np.log(np.maximum(probabilities, 1 - probabilities)).sum(axis=1)
     else:
         logs = np.log(probabilities.max(axis=1))
-    return _least_likely(np.bincount(owners, logs), np.bincount(owners).astype(float), normalised, count)
+    totals, sizes = (np.bincount(owners, each).astype(float) for each in (logs, None))
+    return _least_likely(totals, sizes, normalised, count)
