@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fusen.core.arrays import Floats
+from fusen.core.arrays import Floats, Integers
 from fusen.learn import Features, Tagger
 from fusen.learn.classifier import Classifier
 from fusen.learn.features import WORD, look_up, sketch
@@ -18,6 +18,7 @@ from fusen.text.speech import parts_of_speech
 
 _DOCUMENT_COST = 5
 _TOKENS = 2000
+_PASSAGE = 50
 _MOST_SHARED = 0.8
 _GUESSES = {"PROPN": 1.0, "NOUN": 0.5, "NUM": 0.3, "ADJ": 0.3}
 
@@ -42,8 +43,18 @@ def token_doubts(features: Features, tagger: Tagger | None, unmet: float = 0.0) 
     return doubts
 
 
-def cover(vectors: Floats, doubts: Floats, owners: Sequence[int], pool: Sequence[Features], count: int) -> list[int]:
-    """Choose greedily. Row i of `vectors` has `doubts[i]` and belongs to the text at `owners[i]`, which ascend."""
+def cover(
+    vectors: Floats,
+    doubts: Floats,
+    owners: Sequence[int],
+    pool: Sequence[Features],
+    count: int,
+    passages: Integers | int = 0,
+) -> list[int]:
+    """Choose greedily. Row i of `vectors` has `doubts[i]` and belongs to the text at `owners[i]`, which ascend.
+
+    A long text is worth the sum of its `passages`. As a whole it would always lose to the shortest.
+    """
     vectors = vectors - vectors.mean(axis=0)
     vectors /= vectors.std(axis=0) + 0.01  # or a few huge dimensions would decide what is alike
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
@@ -51,7 +62,8 @@ def cover(vectors: Floats, doubts: Floats, owners: Sequence[int], pool: Sequence
     doubts = doubts.clip(min=0).astype(np.float32)
     # An answer teaches the more, the less it was expected.
     teaching = (vectors @ vectors.T).clip(min=0) ** 2 * np.sqrt(doubts)[:, None]
-    worth = np.maximum.reduceat(teaching, firsts, axis=0) * doubts
+    starts = np.union1d(firsts, 1 + np.flatnonzero(np.diff(np.broadcast_to(passages, len(doubts)))))
+    worth = np.add.reduceat(np.maximum.reduceat(teaching, starts, axis=0), np.searchsorted(starts, firsts)) * doubts
     cost = np.array([reading_cost(pool[at].tokens) for at in candidates])
     covered, gains = np.zeros(len(doubts), np.float32), (worth.sum(axis=1) + 1e-9) / cost
     chosen: list[int] = []
@@ -89,7 +101,8 @@ def texts_by_coverage(pool: Sequence[Features], tagger: Tagger | None, count: in
         vectors = np.array([pool[owner].vectors[at] for owner, at in zip(owners, places, strict=True)], np.float32)
     else:
         vectors = sketch(np.array([pool[owner].keys[at] for owner, at in zip(owners, places, strict=True)]))
-    return cover(vectors, doubts[top], owners.tolist(), pool, count)
+    sizes = np.array(lengths)[owners]
+    return cover(vectors, doubts[top], owners.tolist(), pool, count, places * (sizes // _PASSAGE) // sizes)
 
 
 def owners_by_coverage(
