@@ -11,13 +11,13 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from harness import cached_featurizer, language_of, load, report, run_peer, shuffled, timed
+from peer_taggers import f1
 
 from fusen.consensus.spans import Ballot, Poll, consolidate_spans
 from fusen.encoder import default_encoder, open_encoder
 from fusen.learn import Featurizer, TrainingSet, fit_tagger
 from fusen.learn.personal import fit_shared
 from fusen.learn.tags import BEGIN, OUTSIDE, SINGLE, TagSet
-from fusen.metrics import Scores
 
 CROWDS = ["conll2003-crowd", "zh-oei-crowd"]
 WEAK = ["wrench-wikigold", "wrench-mit-restaurants"]
@@ -49,14 +49,6 @@ class Crowd:
 
     def votes_alone(self):
         return [replace(poll, features=None) for poll in self.polls(Featurizer(language_of(self.name)))]
-
-
-def f1(records, found):
-    """Exact-match F1 in percent, of one list of spans per gold record."""
-    scores = Scores()
-    for record, spans in zip(records, found, strict=True):
-        scores.add_spans(record.annotation.spans, spans)
-    return 100 * scores.total.f1
 
 
 def split(name):

@@ -84,7 +84,7 @@ def test_workbook_cells_are_text_and_never_cut_short(tmp_path):
         ("a.csv", 'id, text\n1, "One, too"\n'),
         ("a.jsonl", [{"id": 1, "本文": "One, too"}]),
         ("a.jsonl", '{\n  "id": 1,\n  "text": "One, too"\n}\n'),
-        ("upload", gzip.compress(b'\xef\xbb\xbf[{"id": 1, "text": "One, too"}]')),
+        ("upload", gzip.compress(b'\xef\xbb\xbf[{"id": 1, "text": "One, too"}]', mtime=0)),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -129,7 +129,7 @@ def test_limits(read, monkeypatch):
     book.save(far)
     for name, content, message in [
         ("a.zip", {"a.txt": "a" * 2**22}, "500 times its size"),
-        ("a.txt.gz", gzip.compress(b"a" * 2**22), "500 times its size"),
+        ("a.txt.gz", gzip.compress(b"a" * 2**22, mtime=0), "500 times its size"),
         ("a.zip", {f"{n}.txt": "a" for n in range(31)}, "more than 30 files"),
         ("a.xlsx", far.getvalue(), "reaches to XFD1048576"),
         ("a.json", '[{"text": "a", "meta": ' + "[" * 300 + "]" * 300 + "}]", "nested 200 levels"),

@@ -9,11 +9,11 @@ from fusen import Annotation, Project, Record, Span, rule
 from fusen.project import applying
 from fusen.sources import SourceUnavailableError
 
+pytestmark = pytest.mark.on_both_databases
+
 RULES = """
 import os
 from fusen import Span, rule
-
-pytestmark = pytest.mark.on_both_databases
 
 @rule(labels=["PER"])
 def first_word(document):

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from fusen.cli import auditing
-from fusen.cli.cluster import Scheduler
-from fusen.cli.options import Encoding, Folder, Format, Json, Output, names, open_project
+from fusen.cli.options import Encoding, Folder, Format, Json, Output, Scheduler, names, open_project
 from fusen.cli.output import notice, print_json, print_report, print_table, progress_of
 from fusen.core import InputError, Language
 

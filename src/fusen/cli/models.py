@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from fusen.cli.cluster import Scheduler
 from fusen.cli.options import (
     Encoding,
     Folder,
@@ -14,6 +13,7 @@ from fusen.cli.options import (
     LabelColumn,
     Offsets,
     Output,
+    Scheduler,
     Sheet,
     Tags,
     TextColumn,

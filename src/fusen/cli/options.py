@@ -25,6 +25,7 @@ Offsets = Annotated[
     str | None, typer.Option(metavar="utf-16|graphemes|code-points", help="What doccano's offsets count.")
 ]
 Plot = Annotated[Path | None, typer.Option(metavar="OUT.svg", help="Also draw a heat map.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fusen.cli.cluster import Scheduler
-from fusen.cli.options import Encoding, Folder, Json, Sheet, TextColumn, names, open_project
+from fusen.cli.options import Encoding, Folder, Json, Scheduler, Sheet, TextColumn, names, open_project
 from fusen.cli.output import notice, percent, print_json, print_table, progress_of, ratios
 from fusen.core import InputError
 

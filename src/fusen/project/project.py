@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from fusen.project.label_studio import LabelStudio
     from fusen.project.masking import Masking
     from fusen.project.rulebook import Rulebook
-    from fusen.project.simulating import Simulation
+    from fusen.project.simulation import Simulation
     from fusen.project.source_stats import Stats
     from fusen.project.sourcing import Sources
     from fusen.project.studies import Study
