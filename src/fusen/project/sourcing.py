@@ -68,7 +68,7 @@ class Sources:
         name: str | None = None,
         label: str | None = None,
         label_map: Mapping[str, str] | None = None,
-        reading: Mapping[str, str | None] | None = None,
+        reading: Mapping[str, Any] | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> list[Registered]:
         """Register a source, in place of any of that name. A file of rules gives one source per rule.
