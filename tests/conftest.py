@@ -20,10 +20,12 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
-@pytest.fixture(scope="session")
-def encoder():
+@pytest.fixture
+def encoder(request):
+    """The default one for the test's `language`, if it has that parameter, or else for English."""
+    language = request.getfixturevalue("language") if "language" in request.fixturenames else "en"
     try:
-        return open_encoder(default_encoder("en"))
+        return open_encoder(default_encoder(language))
     except EncoderError as error:
         pytest.skip(str(error))
 

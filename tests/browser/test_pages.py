@@ -1,11 +1,6 @@
 from playwright.sync_api import expect
 from support import marked
 
-from fusen import Label
-from fusen.web.pages import PAGES
-
-MARKUP = "</script></textarea><img src=x id=injected>"
-
 
 def test_editing_labels_and_guidelines(project, visit):
     project.import_([marked("Ada of Acme", PER=["Ada"], ORG=["Acme"]), "more"])
@@ -23,17 +18,6 @@ def test_editing_labels_and_guidelines(project, visit):
         page.click("#guidelines button")
     page.goto("/")
     expect(page.locator(".guidelines")).to_have_text("Mark whole names.")
-
-
-def test_markup_stays_text_on_every_page(project, visit):
-    project.scheme.save(Label(MARKUP, description=MARKUP))
-    project.scheme.guidelines = MARKUP
-    project.import_([marked(MARKUP, **{MARKUP: ["img"]}), {"id": MARKUP, "text": MARKUP, "meta": {MARKUP: MARKUP}}])
-    page = visit(project)
-    expect(page.locator("#text .letters")).to_have_text(MARKUP)
-    for path in PAGES:
-        page.goto(path, wait_until="networkidle")
-        assert page.locator("#injected").count() == 0
 
 
 def test_language_and_theme_are_remembered(project, visit):

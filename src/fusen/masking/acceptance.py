@@ -49,6 +49,8 @@ def plan_for(mark: PassMark, population: int, earlier_rounds: int = 0) -> Plan:
 
     Each further round may pass by luck only half as often, so that drawing again and again cannot win.
     """
+    if not population:
+        raise InputError("There are no documents to check. Import some first.")
     confidence = 1 - (1 - mark.confidence) / 2 ** min(earlier_rounds, 30)
 
     def suffices(size: int) -> bool:
