@@ -2,7 +2,6 @@
 
 import shutil
 import tarfile
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fusen.core import InputError, Progress
-from fusen.core.files import replacing
+from fusen.core.files import replacing, scratch_beside
 from fusen.project.locations import new_database
 from fusen.project.settings import FILE, Settings
 from fusen.project.workspace import Workspace
@@ -26,10 +25,8 @@ def _archive_format(path: Path) -> str | None:
 
 @contextmanager
 def _staged(destination: Path) -> Iterator[Path]:
-    """A folder beside the destination, so that renaming it there is one step."""
-    destination.resolve().parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".fusen-", dir=destination.resolve().parent) as scratch:
-        (folder := Path(scratch, "project")).mkdir(mode=0o700)
+    with scratch_beside(destination) as scratch:
+        (folder := scratch / "project").mkdir(mode=0o700)
         yield folder
 
 

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import TypeVar
 
 from fusen.core import InputError, Progress, Record
 from fusen.core.batches import batches, counted
+from fusen.core.files import scratch_beside
 from fusen.formats import ReadOptions, WriteOptions, read_records, write_records
 from fusen.formats.lines import extension
 from fusen.project.cluster import Cluster
@@ -60,10 +60,9 @@ def each_partition(
 @contextmanager
 def beside(output: Path) -> Iterator[Path]:
     """A scratch folder that the workers can reach, as they can the output."""
-    (parent := output.resolve().parent).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".fusen-", dir=parent, ignore_cleanup_errors=True) as scratch:
-        shutil.copymode(parent, scratch)
-        yield Path(scratch)
+    with scratch_beside(output) as scratch:
+        shutil.copymode(scratch.parent, scratch)
+        yield scratch
 
 
 @dataclass(frozen=True)
